@@ -32,7 +32,7 @@ class CallWriter {
   }
 
  private:
-  [[nodiscard]] bool is_direct() const { return inst_.op == Op::Call || inst_.op == Op::TailCall; }
+  [[nodiscard]] bool is_direct() const { return is_direct_call(inst_.op); }
   [[nodiscard]] bool through_constant_table() const {
     return !is_direct() && inst_.index != kNone && module_.tables[inst_.index].constant;
   }

@@ -52,6 +52,9 @@ const OpInfo& info(Op op);
 inline bool has(Op op, Flags flags) { return (info(op).flags & flags) == flags; }
 inline bool has_any(Op op, Flags flags) { return (info(op).flags & flags) != 0; }
 
+// Whether the instruction's index is the function that it calls.
+inline bool is_direct_call(Op op) { return op == Op::Call || op == Op::TailCall; }
+
 std::optional<Op> find_op(std::string_view text);
 
 }  // namespace smelt::ir

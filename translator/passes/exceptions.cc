@@ -18,8 +18,6 @@ bool is_unchecked_call(const Body& body, Index position) {
   return has(op, kCalls) && (has(op, kEnds) || body[position + 1].op != Op::Thrown);
 }
 
-bool is_direct(const Inst& call) { return call.op == Op::Call || call.op == Op::TailCall; }
-
 void find_throwers(Module& module) {
   std::vector<std::vector<Index>> callers(module.functions.size());
   std::vector<Index> work;
@@ -31,7 +29,7 @@ void find_throwers(Module& module) {
     if (module.functions[f].imported || body.contains(Op::Unwind)) mark(f);
     for (Index i = 0; i < body.size(); ++i) {
       if (!is_unchecked_call(body, i)) continue;
-      if (is_direct(body[i])) {
+      if (is_direct_call(body[i].op)) {
         callers[body[i].index].push_back(f);
       } else {
         mark(f);
@@ -53,7 +51,7 @@ Body add_checks(const Module& module, const Body& body, Counts& counts) {
     const Inst& inst = body[i];
     rewriter.copy(i);
     if (has(inst.op, kEnds) || !is_unchecked_call(body, i)) continue;
-    if (is_direct(inst) && !module.functions[inst.index].may_throw) continue;
+    if (is_direct_call(inst.op) && !module.functions[inst.index].may_throw) continue;
     if (unwind == kNone) unwind = out.new_label();
     out.br_if(out.op(Op::Thrown), unwind, Hint::Unlikely);
     counts.add("calls checked for an exception");

@@ -48,7 +48,7 @@ class Marker {
   }
 
   void visit(const Inst& inst) {
-    if (inst.op == Op::Call || inst.op == Op::TailCall) reach(inst.index);
+    if (is_direct_call(inst.op)) reach(inst.index);
     if (inst.op == Op::RefFunc) refer(inst.index);
     if (inst.op == Op::Callee) {
       const auto found = candidates_.find({inst.index, inst.imm});

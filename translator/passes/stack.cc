@@ -48,7 +48,7 @@ class Search {
         continue;
       }
       Inst& inst = body[frame.position];
-      const bool direct = inst.op == Op::Call || inst.op == Op::TailCall;
+      const bool direct = is_direct_call(inst.op);
       if (direct && state_[inst.index] == State::New) {
         enter(inst.index);  // and comes back to this call afterwards
         continue;
