@@ -12,7 +12,7 @@ namespace smelt::compile {
 
 // Enough for the compiler to inline across most calls, and little enough to keep it in a few
 // hundred megabytes. It does not depend on the number of jobs, so neither does the output.
-inline constexpr unsigned kDefaultUnitSize = 40'000;
+inline constexpr unsigned kDefaultUnitSize = 20'000;
 
 // Whether the runner has something of this name and type.
 bool is_provided(const ir::Module& module, const ir::Import& import);

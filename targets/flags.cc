@@ -36,9 +36,15 @@ constexpr std::array kRows = {
     Row{Purpose::Module, kAll, kNativeCpu},
     // A backtrace unwinds by these tables, and names inlined functions from the line tables.
     Row{Purpose::Module, kAll, "-fasynchronous-unwind-tables"},
-    Row{Purpose::Module, kLlvm, "-gline-tables-only"},
+    Row{Purpose::Module, kLlvm, "-gline-tables-only -gno-column-info"},
     Row{Purpose::Module, kGcc, "-g1"},
     Row{Purpose::Module, kAll, "-fno-stack-protector"},
+    // Line tables have no variables to track, and only this way of tracking them sees that at once.
+    Row{Purpose::Module, kLlvm, "-mllvm -experimental-debug-variable-locations=false"},
+    // The producer has inlined already. Doing it again adds a third to the code and to the time, so
+    // it is kept for helpers, for the smallest callees and for calls in loops.
+    Row{Purpose::Module, kLlvm, "-mllvm -inline-threshold=10 -mllvm -hot-callsite-rel-freq=8"},
+    Row{Purpose::Module, kLlvm, "-mllvm -locally-hot-callsite-threshold=100"},
 #if defined(__x86_64__) || defined(__i386__)
     // A short loop that straddles two lines of the instruction cache is a tenth slower.
     Row{Purpose::Module, kAll, "-falign-loops=64"},

@@ -13,13 +13,16 @@ using ir::kNone;
 using ir::Op;
 
 // A function this small is copied into each unit that calls it, so that it can still be inlined.
-constexpr Index kCopiedSize = 48;
+// The C compiler inlines only the smallest outside a loop, and any other copy would be wasted.
+constexpr Index kCopiedSize = 20;
+constexpr Index kCopiedSizeInLoop = 48;
 constexpr std::size_t kMostNestedCopies = 1024;  // past this, only for the unit's own calls
 
 bool has_code(const ir::Function& function) { return function.live && !function.imported; }
 
-bool is_copied(const ir::Function& function) {
-  return function.body.size() <= kCopiedSize && !function.body.contains(Op::TailCall);
+bool is_copied(const ir::Function& function, bool in_loop) {
+  return function.body.size() <= (in_loop ? kCopiedSizeInLoop : kCopiedSize) &&
+         !function.body.contains(Op::TailCall);
 }
 
 }  // namespace
@@ -99,12 +102,17 @@ void Plan::link_units() {
     const std::size_t own_count = functions.size();
     for (std::size_t k = 0; k < functions.size(); ++k) {
       const bool has_room = k < own_count || copies.size() < kMostNestedCopies;
-      for (const ir::Inst& inst : module.functions[functions[k]].body.code) {
-        if (inst.op != Op::Call && inst.op != Op::TailCall) continue;
+      const ir::Body& body = module.functions[functions[k]].body;
+      // A small function may itself be inlined into a loop.
+      int loop_depth = body.size() <= kCopiedSizeInLoop ? 1 : 0;
+      for (const ir::Inst& inst : body.code) {
+        if (inst.op == Op::Loop) ++loop_depth;
+        if (inst.op == Op::EndLoop) --loop_depth;
+        if (!is_direct_call(inst.op)) continue;
         if (home_[inst.index] == u || home_[inst.index] == kNone) continue;
         // A copy is static in its unit, and the original has to stay for the others.
         shared_[inst.index] = true;
-        if (has_room && is_copied(module.functions[inst.index]) &&
+        if (has_room && is_copied(module.functions[inst.index], loop_depth > 0) &&
             copies.insert(inst.index).second) {
           functions.push_back(inst.index);
         }

@@ -11,6 +11,10 @@ using ir::Type;
 
 constexpr std::size_t kLongestReadableName = 64;
 
+// Compilers inline a function of any size that has one caller. Past this size that saves nothing,
+// and parts of LLVM take time that grows with the square of the result.
+constexpr Index kLargestInlined = 600;
+
 bool is_alphanumeric(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
 }
@@ -302,7 +306,7 @@ std::string Unit::body_name(Index function) const {
 std::string Unit::body_head(Index function) {
   const ir::Function& code = module.functions[function];
   std::string_view attributes;
-  if (code.large_frame != 0) attributes = "SMELT_NOINLINE ";
+  if (code.large_frame != 0 || code.body.size() > kLargestInlined) attributes = "SMELT_NOINLINE ";
   if (code.is_giant) attributes = "SMELT_UNOPTIMIZED ";
   if (code.fallback_for != ir::kNone) attributes = "SMELT_FALLBACK ";
   return fmt::format("{} {}{} {}({}{})",
