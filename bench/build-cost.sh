@@ -10,12 +10,13 @@ export LC_ALL=C
 
 usage() {
   cat <<'END'
-usage: ./dev bench --build-cost [--tools A,B] [--limit SECONDS] [ROW...]
+usage: ./dev bench --build-cost [--tools A,B] [--rounds COUNT] [--limit SECONDS] [ROW...]
 
 Rows: hello dprint flite ruby esbuild gofmt change gofmt-run functions data nesting (default all).
 `table` measures nothing.
 
   --tools A,B       of smelt, wasm2c, wasm2c-c (its C alone, not compiled) and wasmer
+  --rounds COUNT    times each tool this often, in turn (3, or 1 for ruby, esbuild and gofmt)
   --limit SECONDS   stops any one build after this long (1200)
 
 Results gather in build/bench/build-cost/, and the tables go to build/bench/build-cost.md.
@@ -26,12 +27,13 @@ smelt=${SMELT:?run this as ./dev bench --build-cost}
 results=${SMELT_BUILD_DIR:?}/bench/build-cost
 launch=$SMELT_BUILD_DIR/share/smelt/bench/launch
 all_rows=(hello dprint flite ruby esbuild gofmt change gofmt-run functions data nesting)
-rows=() chosen_tools='' limit=1200
+rows=() chosen_tools='' chosen_rounds='' limit=1200
 while (($#)); do
   [[ $1 != --*=* ]] || set -- "${1%%=*}" "${1#*=}" "${@:2}"
   case $1 in
-    --tools | --limit) (($# > 1)) || die "$1 needs a value" ;;&
+    --tools | --rounds | --limit) (($# > 1)) || die "$1 needs a value" ;;&
     --tools) chosen_tools=${2//,/ } && shift ;;
+    --rounds) chosen_rounds=$2 && shift ;;
     --limit) limit=$2 && shift ;;
     -h | --help) usage && exit ;;
     *)
@@ -45,6 +47,7 @@ done
 for tool in $chosen_tools; do
   [[ $tool =~ ^(smelt|wasm2c|wasm2c-c|wasmer)$ ]] || die "no tool is named '$tool'"
 done
+[[ ${chosen_rounds:-1} =~ ^[1-9][0-9]*$ ]] || die "--rounds needs a count, not '$chosen_rounds'"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -67,13 +70,18 @@ measure() {
   esac
 }
 
-# record ROW TOOL [BYTES OF C]. The first field is the version of the format.
+# record ROW TOOL [BYTES OF C]: keeps this run's least time. The first field is the format's version.
+declare -A least
 record() {
-  echo "1 $1 $2 $outcome $seconds $peak ${3:-0}" >"$results/$1.$2"
   say "$1, $2: $outcome, $seconds s, $((peak / 1024)) MiB"
+  if [[ $outcome == ok ]]; then
+    awk "BEGIN { exit $seconds > ${least[$1.$2]:-$seconds} }" || return 0
+    least[$1.$2]=$seconds
+  fi
+  echo "1 $1 $2 $outcome $seconds $peak ${3:-0}" >"$results/$1.$2"
 }
 
-# smelt_build ROW MODULE: with the cache of that row, which is kept for `change` and `gofmt-run`.
+# smelt_build ROW MODULE: with the cache of that row, which is kept for `change`.
 smelt_build() {
   XDG_CACHE_HOME=$results/$1-cache measure "$smelt" build --trap-unknown-imports "$2" \
     -o "$results/$1-cache/program"
@@ -116,23 +124,25 @@ cost_wasm2c() {
 }
 
 cost_wasmer() {
-  measure wasmer compile -q --llvm "$2" -o "$results/$1-wasmer.wasmu"
+  measure wasmer compile -q --llvm "$2" -o "$work/wasmer.wasmu"
   record "$1" wasmer
 }
 
 module_row() {
-  local module tool default="smelt wasm2c wasmer"
+  local module tool round rounds=3 default="smelt wasm2c wasmer"
   module=$(module_path "$1")
-  # Stock wasm2c makes over 100 MB of C for these, too much for one compiler.
-  [[ ! $1 =~ ^(ruby|esbuild|gofmt)$ ]] || default="smelt wasm2c-c wasmer"
-  for tool in ${chosen_tools:-$default}; do
-    if [[ $tool != smelt ]] && ! command -v "${tool%-c}" >/dev/null; then
-      say "$1, $tool: skipped, since it is not installed"
-    elif [[ $tool == wasm2c-c ]]; then
-      cost_wasm2c "$1" "$module" "$tool"
-    else
-      "cost_$tool" "$1" "$module"
-    fi
+  # Stock wasm2c makes over 70 MB of C for these, too much for one compiler.
+  [[ ! $1 =~ ^(ruby|esbuild|gofmt)$ ]] || rounds=1 default="smelt wasm2c-c wasmer"
+  for ((round = 0; round < ${chosen_rounds:-$rounds}; ++round)); do
+    for tool in ${chosen_tools:-$default}; do
+      if [[ $tool != smelt ]] && ! command -v "${tool%-c}" >/dev/null; then
+        say "$1, $tool: skipped, since it is not installed"
+      elif [[ $tool == wasm2c-c ]]; then
+        cost_wasm2c "$1" "$module" "$tool"
+      else
+        "cost_$tool" "$1" "$module"
+      fi
+    done
   done
 }
 
@@ -148,41 +158,23 @@ change_row() {
   rm -rf "$results/change-cache"
 }
 
-# best_of COUNT INPUT COMMAND...: as measure, with the least time.
-best_of() {
-  local round times=()
-  for ((round = 0; round < $1; ++round)); do
-    measure "${@:3}" <"$2"
-    [[ $outcome == ok ]] || return 0
-    times+=("$seconds")
-  done
-  seconds=$(printf '%s\n' "${times[@]}" | sort -g | sed -n 1p)
-}
-
-# format_with TOOL COMMAND...: the first of these is the native program, whose output is right.
-format_with() {
-  best_of 5 "$(gofmt_folder)/input.go" "${@:2}"
-  [[ $1 != native ]] || cp "$work/out" "$work/expected"
-  [[ $outcome != ok ]] || cmp -s "$work/out" "$work/expected" || outcome=wrong
-  record gofmt-run "$1"
-}
-
+# `smelt bench` interleaves the runtimes, and checks their output against the native program's.
 gofmt_run_row() {
-  local module
-  module=$(module_path gofmt)
-  need_gofmt
-  format_with native "$(gofmt_folder)/gofmt"
-  format_with smelt "$results/gofmt-cache/program"
-  [[ ! -f $results/gofmt-wasmer.wasmu ]] || format_with wasmer wasmer run "$results/gofmt-wasmer.wasmu"
-  ! command -v wazero >/dev/null || format_with wazero wazero run -cachedir "$work/wazero" "$module"
+  local folder
+  folder=$(gofmt_folder)
+  "$smelt" bench --cache "$tools/bench/cache" --compile-timeout "$limit" --fresh -n 8 \
+    --native "$folder/gofmt" --input "$folder/input.go" --json "$results/gofmt-run.json" \
+    --markdown "$results/gofmt-run.md" "$folder/gofmt.wasm" >&2
 }
 
 scaling_row() {
-  local scale
-  for scale in 1 10; do
-    scaled_module "$1" "$scale" "$work/scaled.wasm"
-    best_of 3 /dev/null "$smelt" translate "$work/scaled.wasm" -o "$work/scaled.c"
-    record "$1" "x$scale"
+  local round scale
+  for scale in 1 10; do scaled_module "$1" "$scale" "$work/x$scale.wasm"; done
+  for ((round = 0; round < ${chosen_rounds:-3}; ++round)); do
+    for scale in 1 10; do
+      measure "$smelt" translate "$work/x$scale.wasm" -o "$work/scaled.c"
+      record "$1" "x$scale"
+    done
   done
 }
 
@@ -195,5 +187,5 @@ for row in "${rows[@]}"; do
     *) module_row "$row" ;;
   esac
 done
-find "$results" -maxdepth 1 -type f ! -name '*.wasmu' -exec cat {} + |
+find "$results" -maxdepth 1 -type f ! -name 'gofmt-run.*' ! -name '*.wasmu' -exec cat {} + |
   awk -f "$here/build-cost/tables.awk" | tee "$results.md"

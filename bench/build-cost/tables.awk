@@ -26,7 +26,7 @@ function line(heading, text,    rule) {
 
 END {
   name["smelt"] = "smelt"; name["wasm2c"] = "wasm2c and clang"; name["wasmer"] = "Wasmer, LLVM"
-  name["wasm2c-c"] = "wasm2c, not compiled"; name["native"] = "native"; name["wazero"] = "wazero"
+  name["wasm2c-c"] = "wasm2c, not compiled"
 
   row_count = split("hello dprint flite ruby esbuild gofmt", rows)
   tool_count = split("smelt wasm2c wasm2c-c wasmer", tools)
@@ -43,12 +43,6 @@ END {
     line("| One function changed in | Cold build | Rebuild | Ratio |",
          sprintf("| gofmt | %s | %s | %s |", seconds("gofmt", "smelt"), seconds("change", "smelt"),
                  ratio(time, "change", "smelt", "gofmt", "smelt")))
-
-  tool_count = split("native smelt wasmer wazero", tools)
-  for (t = 1; t <= tool_count; ++t) if (outcome["gofmt-run", tools[t]] != "")
-    line("| gofmt runs on | Wall time | Over native |",
-         sprintf("| %s | %s | %s |", name[tools[t]], seconds("gofmt-run", tools[t]),
-                 ratio(time, "gofmt-run", tools[t], "gofmt-run", "native")))
 
   row_count = split("functions data nesting", rows)
   for (r = 1; r <= row_count; ++r) if (outcome[row = rows[r], "x10"] != "")
