@@ -1,5 +1,5 @@
-add_executable(smelt bench.cc build.cc cache.cc features.cc input.cc inspect.cc main.cc options.cc
-                     parser.cc run.cc translate.cc wast.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(smelt ${sources})
 target_link_libraries(smelt PRIVATE smelt_bench smelt_compile smelt_run_options smelt_wast CLI11::CLI11)
 set_source_files_properties(main.cc PROPERTIES
   COMPILE_DEFINITIONS SMELT_VERSION="${PROJECT_VERSION}")

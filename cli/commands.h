@@ -9,7 +9,9 @@ namespace smelt::cli {
 int run_command(Parser& parser);
 int build_command(Parser& parser);
 int translate_command(Parser& parser);
+int wasm2c_command(Parser& parser);
 int inspect_command(Parser& parser);
+int targets_command(Parser& parser);
 int wast_command(Parser& parser);
 int bench_command(Parser& parser);
 int cache_command(Parser& parser);

@@ -45,6 +45,8 @@ void add_pass_options(Parser& parser, OptimizeOptions& options) {
                   }
                   options.bounds = name == "guard" ? Bounds::Guard : Bounds::Explicit;
                 });
+  parser.flag("--interruptible", "Let another thread stop a call, at a small cost in speed",
+              options.interruptible);
   std::string help = "Turn off a pass:";
   for (const PassInfo& pass : optional_passes()) help += fmt::format(" {}", pass.name);
   parser.option("--disable-pass", "NAME", help, [&options](const std::string& name) {

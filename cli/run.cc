@@ -34,9 +34,9 @@ bool address_space_is_limited() {
 // Run options are not part of it: they reach the program through its environment.
 std::string settings_of(const ProgramOptions& options, const compile::Toolchain& toolchain) {
   const OptimizeOptions& optimize = options.passes.optimize;
-  return fmt::format("{}\n{}units={} bounds={} without {}\n",
+  return fmt::format("{}\n{}units={} bounds={} polls={} without {}\n",
                      targets::command_fingerprint({own_executable()}), toolchain.fingerprint(),
-                     options.unit_size, static_cast<int>(optimize.bounds),
+                     options.unit_size, static_cast<int>(optimize.bounds), optimize.interruptible,
                      join_words(optimize.disabled_passes));
 }
 

@@ -22,6 +22,7 @@ enum class Bounds : std::uint8_t {
 
 struct OptimizeOptions {
   Bounds bounds = Bounds::Guard;
+  bool interruptible = false;                // the code polls for smelt_instance_interrupt
   std::vector<std::string> disabled_passes;  // names from optional_passes()
 };
 
@@ -57,6 +58,9 @@ struct EmitOptions {
   std::string data_file;
   // Splits the functions into units of about this many IR instructions. Zero gives one unit.
   std::size_t unit_size = 0;
+  // If not zero, there are exactly this many units instead, of about equal size, for a build system
+  // that has to know its files beforehand. Some may hold nothing.
+  std::size_t unit_count = 0;
   // The one unit will be joined to those of other modules, so no name in it may be theirs too.
   bool shares_file = false;
 };

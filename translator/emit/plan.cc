@@ -39,7 +39,11 @@ Plan::Plan(const ir::Module& module, const EmitOptions& options)
     start += static_cast<std::uint32_t>(segment.bytes.size());
   }
   survey_functions();
-  split();
+  if (options.unit_count > 0) {
+    split_evenly();
+  } else {
+    split();
+  }
   link_units();
 }
 
@@ -84,6 +88,22 @@ void Plan::split() {
         if (has_code(module.functions[i])) unit.push_back(i);
       }
     }
+  }
+}
+
+// Keeps neighbours together, since they often call each other.
+void Plan::split_evenly() {
+  std::uint64_t total = 1;
+  for (const ir::Function& function : module.functions) {
+    if (has_code(function)) total += function.body.size();
+  }
+  units.resize(options.unit_count);
+  std::uint64_t before = 0;
+  for (Index i = 0; i < module.functions.size(); ++i) {
+    if (!has_code(module.functions[i])) continue;
+    const Index size = module.functions[i].body.size();
+    units[(before + size / 2) * units.size() / total].push_back(i);
+    before += size;
   }
 }
 

@@ -39,6 +39,7 @@ struct Plan {
  private:
   void survey_functions();
   void split();
+  void split_evenly();
   void link_units();
 
   std::vector<ir::Index> home_;  // the unit of each function

@@ -1,0 +1,9 @@
+// smelt wasm2c.
+#include "cli/commands.h"
+#include "support/error.h"
+
+namespace smelt::cli {
+
+int wasm2c_command(Parser& /*parser*/) { throw Error("this command is not built yet"); }
+
+}  // namespace smelt::cli
