@@ -1,10 +1,16 @@
-# A script: copies the runtime's FILES from SOURCE to DESTINATION, and writes the manifest that
-# compile/runtime_files.cc reads. SIMDE is SIMDe's own directory of headers.
-file(SHA256 ${SIMDE}/wasm/simd128.h headers)
-set(everything ${headers})
+# A script: copies the runtime's FILES from SOURCE to DESTINATION with the headers of SIMDe that
+# they need, and writes the manifest that compile/runtime_files.cc and smeltConfig.cmake read. SIMDE
+# is the directory that holds simde/.
+cmake_minimum_required(VERSION 3.25)
+
+set(staged manifest third-party/simde/COPYING)
+set(headers "")
+set(everything "")
 set(sources "")
+set(wanted "")
 foreach(name IN LISTS FILES)
   configure_file(${SOURCE}/${name} ${DESTINATION}/${name} COPYONLY)
+  list(APPEND staged ${name})
   file(SHA256 ${SOURCE}/${name} hash)
   string(APPEND everything " ${name} ${hash}")
   if(name MATCHES "\\.c$")
@@ -12,11 +18,46 @@ foreach(name IN LISTS FILES)
   elseif(name MATCHES "^(rt|runner)/include/|^wast/")
     string(APPEND headers " ${name} ${hash}")
   endif()
+  file(STRINGS ${SOURCE}/${name} lines REGEX "^#include <simde/")
+  list(TRANSFORM lines REPLACE ".*<(.*)>.*" "\\1")
+  list(APPEND wanted ${lines})
 endforeach()
 
-# SIMDe alone is exposed: the headers beside it may belong to another compiler's C library.
-file(MAKE_DIRECTORY ${DESTINATION}/third-party)
-file(CREATE_LINK ${SIMDE} ${DESTINATION}/third-party/simde SYMBOLIC)
+# Writing through a link would change SIMDe's own files.
+if(IS_SYMLINK ${DESTINATION}/third-party/simde)
+  file(REMOVE ${DESTINATION}/third-party/simde)
+endif()
+while(wanted)
+  list(POP_FRONT wanted name)
+  if(third-party/${name} IN_LIST staged)
+    continue()
+  endif()
+  configure_file(${SIMDE}/${name} ${DESTINATION}/third-party/${name} COPYONLY)
+  list(APPEND staged third-party/${name})
+  file(SHA256 ${SIMDE}/${name} hash)
+  string(APPEND headers " ${hash}")
+  string(APPEND everything " ${hash}")
+  file(STRINGS ${SIMDE}/${name} lines REGEX "^ *# *include \"")
+  foreach(line IN LISTS lines)
+    string(REGEX REPLACE ".*\"(.*)\".*" "${name}/../\\1" included "${line}")
+    cmake_path(NORMAL_PATH included)
+    list(APPEND wanted ${included})
+  endforeach()
+endwhile()
+
+# SIMDe installs no licence file. The same text opens its header.
+file(READ ${SIMDE}/simde/wasm/simd128.h licence LIMIT 4096)
+string(FIND "${licence}" "*/" end)
+string(SUBSTRING "${licence}" 0 ${end} licence)
+string(REGEX REPLACE "[/ ]\\* ?" "" licence "${licence}")
+file(WRITE ${DESTINATION}/third-party/simde/COPYING "${licence}")
+
+file(GLOB_RECURSE stale RELATIVE ${DESTINATION} ${DESTINATION}/*)
+list(FILTER stale EXCLUDE REGEX "^wasm2c/")  # which has a script of its own
+list(REMOVE_ITEM stale ${staged})
+foreach(name IN LISTS stale)
+  file(REMOVE ${DESTINATION}/${name})
+endforeach()
 
 string(SHA256 headers "${headers}")
 string(SHA256 everything "${everything}")

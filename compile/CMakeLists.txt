@@ -1,4 +1,5 @@
-add_library(smelt_compile STATIC cache.cc pgo.cc program.cc runtime_files.cc toolchain.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(smelt_compile STATIC ${sources})
 target_link_libraries(smelt_compile PUBLIC smelt_targets smelt_translator)
 
 # The runtime's files go to share/smelt, for compiling programs with any compiler.
@@ -9,6 +10,7 @@ foreach(directory IN ITEMS rt wasi runner wast/host)
   endforeach()
 endforeach()
 file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+list(APPEND names LICENSE)
 list(TRANSFORM names PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE files)
 
 set(share ${PROJECT_BINARY_DIR}/share/smelt)
@@ -16,13 +18,16 @@ set(script ${PROJECT_SOURCE_DIR}/cmake/StageRuntime.cmake)
 add_custom_command(
   OUTPUT ${share}/manifest
   COMMAND ${CMAKE_COMMAND} "-DFILES=${names}" -DSOURCE=${PROJECT_SOURCE_DIR} -DDESTINATION=${share}
-          -DSIMDE=${SMELT_SIMDE_INCLUDE_DIR}/simde -P ${script}
+          -DSIMDE=${SMELT_SIMDE_INCLUDE_DIR} -P ${script}
   DEPENDS ${files} ${script}
   COMMENT "Staging the runtime's files"
   VERBATIM)
 add_custom_target(smelt_runtime_files DEPENDS ${share}/manifest)
-install(DIRECTORY ${share} DESTINATION share PATTERN third-party EXCLUDE)
-install(DIRECTORY ${SMELT_SIMDE_INCLUDE_DIR}/simde DESTINATION share/smelt/third-party)
+install(DIRECTORY ${share} DESTINATION share)
+
+set(default_cc ${PROJECT_BINARY_DIR}/lib/smelt/default-cc)
+file(CONFIGURE OUTPUT ${default_cc} CONTENT "${CMAKE_C_COMPILER}\n")
+install(FILES ${default_cc} DESTINATION lib/smelt)
 
 # They are also compiled ahead for the default compiler, unless this build is instrumented.
 if(NOT CMAKE_C_FLAGS MATCHES "sanitize|coverage|profile")

@@ -1,4 +1,4 @@
-;; A library for examples/host.c.
+;; A library for host.c.
 (module
   (import "env" "log" (func $log (param i32)))
   (memory (export "memory") 1)

@@ -1,4 +1,4 @@
-// A host for calc.wat; docs/embedding.md says how to build it.
+// The least host: gives calc.wat its one import, and calls its one function.
 #include <stdio.h>
 
 #include "calc.h"
