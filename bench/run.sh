@@ -19,12 +19,14 @@ With no options: both suites, four builds and every runtime, sampled for at most
   --sodium-src DIR   any libsodium source tree, instead of 1.0.22
   --separate         a module for each of libsodium's programs, instead of one for all
   --build-cost ...   what compiling costs instead; it comes first, and has its own --help
+  --embedding        the cost of a call and of an instance instead, beside stock wasm2c's
 
 Other options go to `smelt bench`. The samples and the report are left in build/bench/.
 END
 }
 
 [[ ${1:-} != --build-cost ]] || exec "$scripts/../build-cost.sh" "${@:2}"
+[[ ${1:-} != --embedding ]] || exec "$scripts/../embedding/run.sh" "${@:2}"
 
 smelt=${SMELT:?run this as ./dev bench}
 output=${SMELT_BUILD_DIR:?run this as ./dev bench}/bench
