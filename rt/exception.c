@@ -103,7 +103,9 @@ SMELT_NOINLINE __attribute__((no_sanitize("address", "thread"))) static size_t s
   const smelt_entry* outermost = smelt_thread.entry;
   while (outermost->outer) outermost = outermost->outer;
   const volatile uintptr_t* word = __builtin_frame_address(0);
-  size_t bytes = (uintptr_t)outermost - (uintptr_t)word;
+  uintptr_t end = (uintptr_t)outermost;
+  if (smelt_thread.scan_end > end) end = smelt_thread.scan_end;
+  size_t bytes = end - (uintptr_t)word;
   for (size_t i = 0; i < bytes / sizeof *word; ++i) mark(word[i]);
   return bytes;
 }

@@ -1,6 +1,6 @@
 // Turns faults on guard pages into traps.
 //
-// A fault is ours if the thread is inside a call to a module and the address is in a guarded
+// A fault is ours if the thread is running a module's own code and the address is in a guarded
 // memory's reservation. Any other goes to the handler that was there before. The handler is
 // installed with the first guarded memory, so a program without one never gets it.
 #define _GNU_SOURCE
@@ -49,21 +49,33 @@ static const void* faulting_instruction(const ucontext_t* context) {
   return (const void*)pc;  // NOLINT(performance-no-int-to-ptr)
 }
 
+// Does what the kernel would have done for the earlier action. The mask is restored on return.
+static void pass_on(struct sigaction* earlier, int number, siginfo_t* info, void* context) {
+  struct sigaction action = *earlier;
+  if (action.sa_flags & SA_RESETHAND) *earlier = (struct sigaction){.sa_handler = SIG_DFL};
+  if (!(action.sa_flags & SA_NODEFER)) sigaddset(&action.sa_mask, number);
+  pthread_sigmask(SIG_BLOCK, &action.sa_mask, NULL);
+  if (action.sa_flags & SA_SIGINFO) {
+    action.sa_sigaction(number, info, context);
+  } else {
+    action.sa_handler(number);
+  }
+}
+
 static void on_fault(int number, siginfo_t* info, void* context) {
-  bool is_fault = info->si_code > 0;  // and not sent by kill
-  if (is_fault && smelt_thread.entry && is_watched((uintptr_t)info->si_addr)) {
+  bool is_fault = info->si_code > 0 && info->si_code != SI_USER;  // and not sent by kill
+  // The address comes first, since a thread's first use of a library's TLS may allocate.
+  if (is_fault && is_watched((uintptr_t)info->si_addr) && smelt_thread.in_guest) {
     smelt_trap_at(faulting_instruction(context));
   }
-  const struct sigaction* previous = number == SIGSEGV ? &previous_segv : &previous_bus;
+  struct sigaction* previous = number == SIGSEGV ? &previous_segv : &previous_bus;
   if (previous->sa_handler == SIG_IGN && !is_fault) return;
   if (previous->sa_handler == SIG_DFL || previous->sa_handler == SIG_IGN) {
     // A faulting instruction runs again on return, and then ends the process as it would have.
     (void)signal(number, SIG_DFL);
     if (!is_fault) (void)raise(number);
-  } else if (previous->sa_flags & SA_SIGINFO) {
-    previous->sa_sigaction(number, info, context);
   } else {
-    previous->sa_handler(number);
+    pass_on(previous, number, info, context);
   }
 }
 

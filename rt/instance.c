@@ -174,8 +174,44 @@ smelt_status smelt_instance_create(const smelt_module* module, const smelt_exter
   return SMELT_OK;
 }
 
-smelt_status smelt_instance_start(smelt_instance* instance) {
-  return smelt_protect(instance->module->start, instance);
+smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* imports,
+                                 smelt_extern (*resolve)(void*, const smelt_import*),
+                                 void* resolver, smelt_provider* provider,
+                                 const smelt_limits* limits, smelt_instance** instance) {
+  if (!imports) return smelt_fail(SMELT_ERROR_RESOURCES, "cannot allocate an instance");
+  for (uint32_t i = 0; i < module->import_count; ++i) {
+    if (!imports[i].kind && resolve) imports[i] = resolve(resolver, &module->imports[i]);
+    if (!imports[i].kind && provider) imports[i] = provider->resolve(provider, &module->imports[i]);
+  }
+  smelt_status status = smelt_instance_create(module, imports, limits, instance);
+  if (status == SMELT_OK && provider) {
+    (*instance)->initialize = provider->attach(provider, module, *instance);
+  }
+  return status;
+}
+
+static void forget_functions(const smelt_instance* instance, const char* type, void** references,
+                             uint64_t count) {
+  type += type[0] == '!';
+  if (type[0] != 'r' && type[0] != '(') return;
+  for (uint64_t i = 0; i < count; ++i) {
+    if ((uintptr_t)references[i] - (uintptr_t)instance < instance->module->instance_size) {
+      references[i] = NULL;
+    }
+  }
+}
+
+void smelt_instance_abandon(smelt_instance* instance) {
+  for (uint32_t i = 0; i < instance->module->import_count; ++i) {
+    const smelt_item* item = &instance->module->imports[i].item;
+    if (item->kind == SMELT_TABLE) {
+      const smelt_table* table = object_of(instance, item);
+      forget_functions(instance, table->type.element, table->elements, table->size);
+    } else if (item->kind == SMELT_GLOBAL) {
+      forget_functions(instance, item->type, (void**)object_of(instance, item), 1);
+    }
+  }
+  smelt_instance_destroy(instance);
 }
 
 void smelt_instance_destroy(smelt_instance* instance) {

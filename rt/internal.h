@@ -16,6 +16,17 @@ SMELT_NORETURN void smelt_trap_at(const void* fault_pc);
 struct smelt_mapping* smelt_watch(void* base, size_t size);
 void smelt_unwatch(struct smelt_mapping* mapping);
 
+// Watched address space, of which the first `open` bytes can be read and written.
+typedef struct smelt_reservation {
+  uint8_t* base;
+  size_t open;
+  struct smelt_mapping* mapping;
+} smelt_reservation;
+
+// The open bytes are zero. Returns null, or the reason for failing.
+const char* smelt_reserve(smelt_reservation* reservation, size_t open);
+void smelt_unreserve(const smelt_reservation* reservation);
+
 // Whether a value type is exnref, whose values are counted.
 static inline bool smelt_is_exception_type(const char* type) { return type[type[0] == '!'] == 'e'; }
 

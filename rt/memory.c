@@ -13,7 +13,6 @@
 
 #include "internal.h"
 
-static const uint64_t GUARDED_RESERVATION = (UINT64_C(8) << 30) + (64 << 10);
 static const uint64_t LARGEST_MEMORY = sizeof(size_t) > 4 ? UINT64_C(1) << 40 : INT32_MAX;
 
 static pthread_mutex_t shared_growth = PTHREAD_MUTEX_INITIALIZER;
@@ -25,9 +24,8 @@ static size_t whole_pages(uint64_t bytes) {
   return (size_t)((bytes + page - 1) / page * page);
 }
 
-// Never zero, so that an empty memory has a base.
+// For a memory without guard pages. Never zero, so that an empty memory has a base.
 static size_t mapped_size(const smelt_memory* memory, uint64_t size) {
-  if (memory->type.guarded) return (size_t)GUARDED_RESERVATION;
   if (memory->type.shared) size = memory->size_limit;
   return whole_pages(size > 0 ? size : 1);
 }
@@ -89,16 +87,19 @@ smelt_status smelt_memory_init(smelt_memory* memory, const smelt_memory_type* ty
                       "a memory of %" PRIu64 " pages exceeds the limit of %" PRIu64 " bytes",
                       type->minimum, memory->size_limit);
   }
-  bool reserved = type->guarded || type->shared;
-  memory->base = map(mapped_size(memory, 0), reserved ? PROT_NONE : PROT_READ | PROT_WRITE);
-  if (!memory->base && type->guarded) {
-    return smelt_fail(SMELT_ERROR_RESOURCES,
-                      "cannot reserve 8 GiB of address space for guard pages; --bounds=explicit "
-                      "needs none");
+  uint64_t size = type->minimum << type->page_size_log2;
+  if (type->guarded) {
+    smelt_reservation reservation;
+    const char* problem = smelt_reserve(&reservation, (size_t)size);
+    if (problem) return smelt_fail(SMELT_ERROR_RESOURCES, "%s", problem);
+    memory->base = reservation.base;
+    memory->mapping = reservation.mapping;
+    memory->size = size;
+    return SMELT_OK;
   }
-  if (type->guarded) memory->mapping = smelt_watch(memory->base, mapped_size(memory, 0));
-  if (!memory->base || (type->guarded && !memory->mapping) ||
-      !resize(memory, type->minimum << type->page_size_log2)) {
+  if (!type->shared) memory->size = size;
+  memory->base = map(mapped_size(memory, size), type->shared ? PROT_NONE : PROT_READ | PROT_WRITE);
+  if (!memory->base || !resize(memory, size)) {
     smelt_memory_release(memory);
     return smelt_fail(SMELT_ERROR_RESOURCES, "cannot allocate a memory of %" PRIu64 " pages",
                       type->minimum);
@@ -107,8 +108,11 @@ smelt_status smelt_memory_init(smelt_memory* memory, const smelt_memory_type* ty
 }
 
 void smelt_memory_release(smelt_memory* memory) {
-  if (memory->mapping) smelt_unwatch(memory->mapping);
-  if (memory->base) munmap(memory->base, mapped_size(memory, memory->size));
+  if (memory->mapping) {
+    smelt_unreserve(&(smelt_reservation){memory->base, (size_t)memory->size, memory->mapping});
+  } else if (memory->base) {
+    munmap(memory->base, mapped_size(memory, memory->size));
+  }
   *memory = (smelt_memory){0};
 }
 
@@ -120,6 +124,29 @@ uint64_t smelt_memory_grow(smelt_memory* memory, uint64_t pages) {
       pages <= (memory->size_limit - size) >> shift && resize(memory, size + (pages << shift));
   if (memory->type.shared) pthread_mutex_unlock(&shared_growth);
   return grown ? size >> shift : UINT64_MAX;
+}
+
+bool smelt_memory_read(const smelt_memory* memory, uint64_t address, void* bytes, size_t length) {
+  const uint8_t* from = smelt_memory_span(memory, address, length);
+  if (from && length > 0) memmove(bytes, from, length);
+  return from;
+}
+
+bool smelt_memory_write(const smelt_memory* memory, uint64_t address, const void* bytes,
+                        size_t length) {
+  uint8_t* to = smelt_memory_span(memory, address, length);
+  if (to && length > 0) memmove(to, bytes, length);
+  return to;
+}
+
+const char* smelt_memory_string(const smelt_memory* memory, uint64_t address, size_t* length) {
+  uint64_t size = smelt_memory_size(memory);
+  if (address >= size) return NULL;
+  const char* start = (const char*)memory->base + address;
+  const char* end = memchr(start, 0, (size_t)(size - address));
+  if (!end) return NULL;
+  *length = (size_t)(end - start);
+  return start;
 }
 
 void smelt_memory_load(smelt_memory* memory, uint64_t address, const char* data,

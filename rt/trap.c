@@ -36,6 +36,7 @@ const char* smelt_status_text(smelt_status status) {
     case SMELT_EXITED: return "exited";
     case SMELT_ERROR_LINK: return "link error";
     case SMELT_ERROR_RESOURCES: return "resources exhausted";
+    case SMELT_TRAP_INTERRUPTED: return "interrupted";
   }
   return "unknown status";
 }
@@ -59,6 +60,7 @@ void smelt_observe_traps(smelt_trap_observer observer) {
 SMELT_NORETURN static void resume(smelt_entry* entry, smelt_status status) {
   last_status = status;
   smelt_thread.entry = entry->outer;
+  smelt_thread.in_guest = entry->for_exceptions;
   smelt_thread.tail_entry = NULL;
   entry->resume(entry);
   abort();
@@ -104,16 +106,25 @@ smelt_status smelt_caught(void) { return last_status; }
 // Not inlined, so that the calls in it stay out of the function that holds the entry.
 SMELT_NOINLINE static void run(void (*body)(void*), void* argument) { body(argument); }
 
+// `callee` is null unless the host is calling into that instance.
 SMELT_ENTRY_FUNCTION static smelt_status enter(void (*body)(void*), void* argument,
-                                               bool for_exceptions) {
+                                               bool for_exceptions, const smelt_instance* callee) {
   SMELT_ENTER(for_exceptions);
+  if (callee && callee->module->interruptible) SMELT_ALLOW_INTERRUPTS(callee);
   run(body, argument);
   SMELT_LEAVE();
   return SMELT_OK;
 }
 
 smelt_status smelt_protect(void (*body)(void*), void* argument) {
-  return enter(body, argument, false);
+  return enter(body, argument, false, NULL);
+}
+
+smelt_status smelt_instance_start(smelt_instance* instance) {
+  smelt_status status = enter(instance->module->start, instance, false, instance);
+  if (status != SMELT_OK || !instance->initialize) return status;
+  smelt_value none;
+  return smelt_invoke(instance, instance->initialize, &none);
 }
 
 // ---- Calls ----
@@ -136,12 +147,12 @@ smelt_status smelt_invoke(smelt_instance* instance, const smelt_export* which,
   }
   smelt_func func = smelt_instance_export(instance, which).as.func;
   invocation call = {which->invoke, &func, values};
-  return enter(run_invocation, &call, false);
+  return enter(run_invocation, &call, false, instance);
 }
 
 void smelt_call_catching(smelt_invoker invoke, const smelt_func* func, smelt_value* values) {
   invocation call = {invoke, func, values};
-  enter(run_invocation, &call, true);
+  enter(run_invocation, &call, true, NULL);
 }
 
 static void run_tail_calls(void* results) {
@@ -156,7 +167,7 @@ static void run_tail_calls(void* results) {
 smelt_value* smelt_run_tail_calls(bool catching) {
   smelt_value* results = NULL;
   if (catching) {
-    enter(run_tail_calls, (void*)&results, true);
+    enter(run_tail_calls, (void*)&results, true, NULL);
   } else {
     run_tail_calls((void*)&results);
     if (smelt_thread.exception) smelt_propagate();

@@ -8,7 +8,7 @@
 #include "internal.h"
 
 enum { BUCKET_COUNT = 64, NANOSECONDS = 1000 * 1000 * 1000 };
-enum { WOKEN = 0, NOT_EQUAL = 1, TIMED_OUT = 2 };
+enum { WOKEN = 0, NOT_EQUAL = 1, TIMED_OUT = 2, INTERRUPTED };
 
 #ifdef __APPLE__
 #define WAIT_CLOCK CLOCK_REALTIME
@@ -58,7 +58,28 @@ static struct timespec deadline_after(int64_t nanoseconds) {
   return time;
 }
 
-static bool sleep_in(bucket* queue, const void* address, int64_t timeout) {
+static bool is_before(struct timespec a, struct timespec b) {
+  return a.tv_sec < b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec < b.tv_nsec);
+}
+
+static uint32_t await_waking(bucket* queue, waiter* self, int64_t timeout) {
+  struct timespec deadline = deadline_after(timeout < 0 ? 0 : timeout);
+  while (!self->woken) {
+    smelt_interruption state = smelt_check_interruption();
+    if (state == SMELT_INTERRUPTED) return INTERRUPTED;
+    struct timespec next_check = deadline_after(SMELT_INTERRUPT_MILLISECONDS * INT64_C(1000000));
+    if (state == SMELT_INTERRUPTIBLE && (timeout < 0 || is_before(next_check, deadline))) {
+      pthread_cond_timedwait(&self->signal, &queue->lock, &next_check);
+    } else if (timeout < 0) {
+      pthread_cond_wait(&self->signal, &queue->lock);
+    } else if (pthread_cond_timedwait(&self->signal, &queue->lock, &deadline) == ETIMEDOUT) {
+      break;
+    }
+  }
+  return self->woken ? WOKEN : TIMED_OUT;
+}
+
+static uint32_t sleep_in(bucket* queue, const void* address, int64_t timeout) {
   waiter self = {.address = address};
   pthread_condattr_t attributes;
   pthread_condattr_init(&attributes);
@@ -69,15 +90,10 @@ static bool sleep_in(bucket* queue, const void* address, int64_t timeout) {
   pthread_condattr_destroy(&attributes);
 
   *link_to(queue, NULL) = &self;
-  struct timespec deadline = deadline_after(timeout < 0 ? 0 : timeout);
-  int error = 0;
-  while (!self.woken && error != ETIMEDOUT) {
-    error = timeout < 0 ? pthread_cond_wait(&self.signal, &queue->lock)
-                        : pthread_cond_timedwait(&self.signal, &queue->lock, &deadline);
-  }
+  uint32_t result = await_waking(queue, &self, timeout);
   if (!self.woken) *link_to(queue, &self) = self.next;
   pthread_cond_destroy(&self.signal);
-  return self.woken;
+  return result;
 }
 
 uint32_t smelt_wait(const smelt_memory* memory, void* address, size_t size, uint64_t expected,
@@ -87,8 +103,9 @@ uint32_t smelt_wait(const smelt_memory* memory, void* address, size_t size, uint
   uint64_t value = size == 4 ? __atomic_load_n((uint32_t*)address, __ATOMIC_SEQ_CST)
                              : __atomic_load_n((uint64_t*)address, __ATOMIC_SEQ_CST);
   uint32_t result = NOT_EQUAL;
-  if (value == expected) result = sleep_in(queue, address, timeout_nanoseconds) ? WOKEN : TIMED_OUT;
+  if (value == expected) result = sleep_in(queue, address, timeout_nanoseconds);
   pthread_mutex_unlock(&queue->lock);
+  if (result == INTERRUPTED) smelt_trap(SMELT_TRAP_INTERRUPTED);
   return result;
 }
 

@@ -6,7 +6,7 @@
 
 // Results that no guest sees. A call returns them like errors, letting go of its locks and
 // descriptors on the way, and entry.c then traps.
-enum { WASI_OUT_OF_BOUNDS = 0x10000, WASI_MISALIGNED };
+enum { WASI_OUT_OF_BOUNDS = 0x10000, WASI_MISALIGNED, WASI_INTERRUPTED };
 
 #ifdef __cplusplus
 extern "C" {

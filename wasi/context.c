@@ -23,6 +23,7 @@ static ptrdiff_t discard(void* user, void* bytes, size_t size) {
 smelt_wasi* smelt_wasi_create(void) {
   smelt_wasi* wasi = calloc(1, sizeof *wasi);
   if (!wasi) return NULL;
+  wasi->provider = smelt_wasi_provider;
   pthread_mutex_init(&wasi->table_lock, NULL);
   wasi->descriptor_limit = SMELT_WASI_DEFAULT_DESCRIPTOR_LIMIT;
   wasi->trace_fd = -1;

@@ -25,6 +25,7 @@ typedef struct wasi_binding {
 } wasi_binding;
 
 struct smelt_wasi {
+  smelt_provider provider;  // first: generated code uses it, and so need not link with WASI
   const smelt_memory* memory;
   wasi_strings arguments;
   wasi_strings variables;

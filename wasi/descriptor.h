@@ -87,6 +87,10 @@ uint32_t smelt_wasi_check_rights(wasi_descriptor* descriptor, uint32_t rights);
 
 uint8_t smelt_wasi_descriptor_type(wasi_descriptor* descriptor);
 
+// In a call that can be interrupted, waits until the descriptor is ready, so that the system call
+// after it need not block. Gives WASI_INTERRUPTED if the call is to stop.
+uint32_t smelt_wasi_await(const wasi_descriptor* descriptor, bool writes);
+
 static inline void wasi_release_variable(wasi_descriptor** variable) {
   smelt_wasi_release(*variable);
 }

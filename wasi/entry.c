@@ -8,6 +8,7 @@
 #include "wasi/trace.h"
 
 __attribute__((noreturn, noinline)) static void trap(const wasi_binding* call, uint32_t result) {
+  if (result == WASI_INTERRUPTED) smelt_raise(SMELT_TRAP_INTERRUPTED, NULL);
   char message[80];
   snprintf(message, sizeof message, "%s memory access by %s",
            result == WASI_MISALIGNED ? "misaligned" : "out of bounds", call->function->name);

@@ -28,12 +28,34 @@ smelt_extern smelt_wasi_resolve(smelt_wasi* wasi, const smelt_import* import) {
   return (smelt_extern){.kind = SMELT_MISSING};
 }
 
-void smelt_wasi_attach(smelt_wasi* wasi, const smelt_module* module, smelt_instance* instance) {
-  const smelt_export* memory = smelt_find_export(module, "memory", strlen("memory"));
-  if (memory && memory->item.kind == SMELT_MEMORY) {
-    smelt_wasi_set_memory(wasi, smelt_instance_export(instance, memory).as.memory);
-  }
+static const smelt_export* find_export(const smelt_module* module, const char* name,
+                                       smelt_kind kind) {
+  const smelt_export* found = smelt_find_export(module, name, strlen(name));
+  return found && found->item.kind == kind ? found : NULL;
 }
+
+void smelt_wasi_attach(smelt_wasi* wasi, const smelt_module* module, smelt_instance* instance) {
+  const smelt_export* memory = find_export(module, "memory", SMELT_MEMORY);
+  smelt_export imported;
+  for (uint32_t i = 0; !memory && i < module->import_count; i++) {
+    imported = (smelt_export){.item = module->imports[i].item};
+    if (imported.item.kind == SMELT_MEMORY) memory = &imported;
+  }
+  if (memory) smelt_wasi_set_memory(wasi, smelt_instance_export(instance, memory).as.memory);
+}
+
+static smelt_extern provide(smelt_provider* self, const smelt_import* import) {
+  return smelt_wasi_resolve((smelt_wasi*)self, import);
+}
+
+static const smelt_export* attach(smelt_provider* self, const smelt_module* module,
+                                  smelt_instance* instance) {
+  smelt_wasi_attach((smelt_wasi*)self, module, instance);
+  const smelt_export* initialize = find_export(module, "_initialize", SMELT_FUNC);
+  return initialize && strcmp(initialize->item.type, ":") == 0 ? initialize : NULL;
+}
+
+const smelt_provider smelt_wasi_provider = {provide, attach};
 
 smelt_status smelt_wasi_instantiate(smelt_wasi* wasi, const smelt_module* module,
                                     const smelt_limits* limits, smelt_instance** instance) {

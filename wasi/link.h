@@ -20,5 +20,8 @@ enum {
 
 extern const wasi_function smelt_wasi_functions[WASI_FUNCTION_COUNT];
 
+// The first member of every context.
+extern const smelt_provider smelt_wasi_provider;
+
 // What a guest imports for the function with that index.
 smelt_func smelt_wasi_entry(smelt_wasi* wasi, size_t index);

@@ -97,8 +97,12 @@ static uint32_t subscribe(smelt_wasi* wasi, poll_set* set, const uint8_t* record
 }
 
 static uint32_t wait_for_any(const poll_set* set) {
-  const uint64_t longest = (uint64_t)86400 * WASI_SECOND;
   for (;;) {
+    smelt_interruption state = smelt_check_interruption();
+    if (state == SMELT_INTERRUPTED) return WASI_INTERRUPTED;
+    uint64_t longest = state == SMELT_INTERRUPTIBLE
+                           ? SMELT_INTERRUPT_MILLISECONDS * (uint64_t)(WASI_SECOND / 1000)
+                           : (uint64_t)86400 * WASI_SECOND;
     uint64_t present = now(CLOCK_MONOTONIC);
     uint64_t left = set->deadline > present ? set->deadline - present : 0;
     if (left == 0 && set->wait_count == 0) return WASI_OK;
@@ -112,6 +116,13 @@ static uint32_t wait_for_any(const poll_set* set) {
     if (ready < 0 && errno != EINTR) return smelt_wasi_error(errno);
     if (ready > 0 || (ready == 0 && left == 0)) return WASI_OK;
   }
+}
+
+uint32_t smelt_wasi_await(const wasi_descriptor* descriptor, bool writes) {
+  if (smelt_check_interruption() == SMELT_NOT_INTERRUPTIBLE) return WASI_OK;
+  if (descriptor->callback || (descriptor->flags & WASI_FD_NONBLOCK)) return WASI_OK;
+  struct pollfd wait = {descriptor->host_fd, writes ? POLLOUT : POLLIN, 0};
+  return wait_for_any(&(poll_set){.waits = &wait, .wait_count = 1, .deadline = UINT64_MAX});
 }
 
 // How much can be read at once, where the host can tell.

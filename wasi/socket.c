@@ -37,6 +37,7 @@ uint32_t smelt_wasi_sock_accept(void* wasi, uint32_t fd, uint32_t flags, uint32_
   WASI_TRY(smelt_wasi_span(wasi, result, 4, 4, &number_out));
   if (!smelt_wasi_has_room(wasi)) return WASI_EMFILE;
 
+  WASI_TRY(smelt_wasi_await(listener, false));
   int host_fd = -1;
   RETRY(host_fd, accept_connection(listener->host_fd, flags != 0));
   WASI_TRY(smelt_wasi_outcome(host_fd));

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "translator/emit/wrapper.h"
 #include "translator/ir/print.h"
 
 namespace smelt::emit {
@@ -11,25 +12,6 @@ namespace {
 
 using ir::Kind;
 using ir::quote;
-
-// Letters, digits and underscores stay; any other byte, and an X after an underscore, becomes _X
-// and two hex digits. So different names stay different, and none depends on the module's other
-// names.
-std::string mangle(std::string_view name) {
-  std::string text;
-  char previous = '_';
-  for (const char c : name) {
-    const bool plain =
-        (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-    if (plain && (c != 'X' || previous != '_')) {
-      text += c;
-    } else {
-      text += fmt::format("_X{:02X}", static_cast<unsigned char>(c));
-    }
-    previous = c;
-  }
-  return text;
-}
 
 constexpr std::string_view kHeader =
     R"(// The interface of a WebAssembly module, translated by smelt. Do not edit.
@@ -40,6 +22,9 @@ constexpr std::string_view kHeader =
 
 #ifdef __cplusplus
 extern "C" {{
+#elif !defined(__clang__) && __GNUC__ < 14
+// A host function of the wrong type is an error, as it is for later compilers.
+#pragma GCC diagnostic error "-Wincompatible-pointer-types"
 #endif
 
 {tuples}// For the generic functions in <smelt/rt.h>. An instance may be cast to and from smelt_instance.
@@ -54,6 +39,10 @@ typedef struct {name}_imports {{
   // Asked for each import that is left null above. May be null itself.
   smelt_extern (*resolve)(void* resolver, const smelt_import* import);
   void* resolver;
+
+  // Null, or a context from <smelt/wasi.h> that serves the imports still missing. It is given the
+  // instance's memory, and starting the instance then calls its export "_initialize" too.
+  struct smelt_wasi* wasi;
 }} {name}_imports;
 
 // Makes an instance and runs its start function. `imports` and `limits` may be null. `*instance` is
@@ -61,34 +50,50 @@ typedef struct {name}_imports {{
 smelt_status {name}_create(const {name}_imports* imports, const smelt_limits* limits, {name}_instance** instance);
 void {name}_destroy({name}_instance* instance);
 
+// {name}_create in two steps. The first runs no guest code. If the second fails, see smelt_instance_start.
+smelt_status {name}_allocate(const {name}_imports* imports, const smelt_limits* limits, {name}_instance** instance);
+smelt_status {name}_start({name}_instance* instance);
+{interrupts}
 // Exports. A call returns SMELT_OK and writes its results, or returns the kind of trap. Either way
 // the instance can be called again. One instance serves one thread at a time.
 {exports}
 #ifdef __cplusplus
 }}
 #endif
-
+{wrapper}
 #endif
 )";
 
+constexpr std::string_view kInterrupts = R"(
+// From any thread: makes the running call, and all later ones, return SMELT_TRAP_INTERRUPTED.
+static inline void {name}_interrupt({name}_instance* instance) {{ smelt_instance_interrupt((smelt_instance*)instance); }}
+// Lets calls run again.
+static inline void {name}_resume({name}_instance* instance) {{ smelt_instance_resume((smelt_instance*)instance); }}
+)";
+
 constexpr std::string_view kLifetime = R"(
-smelt_status {name}_create(const {name}_imports* imports, const smelt_limits* limits, {name}_instance** instance) {{
-  *instance = NULL;
+smelt_status {name}_allocate(const {name}_imports* imports, const smelt_limits* limits, {name}_instance** instance) {{
+  static const {name}_imports none = {{0}};
+  if (!imports) imports = &none;
   smelt_extern* externs = __builtin_calloc({count} + 1, sizeof *externs);
-  if (!externs) return SMELT_ERROR_RESOURCES;
-  if (imports) {{
-{links}    for (u32 i = 0; imports->resolve && i < {name}_module.import_count; ++i) {{
-      if (!externs[i].kind) externs[i] = imports->resolve(imports->resolver, &{name}_module.imports[i]);
-    }}
-  }}
+  if (externs) {{
+{links}  }}
   smelt_instance* created = NULL;
-  smelt_status status = smelt_instance_create(&{name}_module, externs, limits, &created);
+  smelt_status status = smelt_instance_link(&{name}_module, externs, imports->resolve, imports->resolver,
+                                            (smelt_provider*)imports->wasi, limits, &created);
   __builtin_free(externs);
-  if (status != SMELT_OK) return status;
   *instance = ({name}_instance*)created;
-  status = smelt_instance_start(created);
+  return status;
+}}
+
+smelt_status {name}_start({name}_instance* instance) {{ return smelt_instance_start(&instance->common); }}
+
+smelt_status {name}_create(const {name}_imports* imports, const smelt_limits* limits, {name}_instance** instance) {{
+  smelt_status status = {name}_allocate(imports, limits, instance);
+  if (status != SMELT_OK) return status;
+  status = {name}_start(*instance);
   if (status != SMELT_OK) {{
-    smelt_instance_destroy(created);
+    smelt_instance_abandon(&(*instance)->common);
     *instance = NULL;
   }}
   return status;
@@ -102,7 +107,8 @@ class ApiWriter {
   explicit ApiWriter(Unit& unit) : unit_(unit), module_(unit.module) {}
 
   Api write() {
-    for (Index i = 0; i < module_.imports.size(); ++i) add_import(i);
+    const std::vector<std::string> members = import_members(module_);
+    for (Index i = 0; i < module_.imports.size(); ++i) add_import(i, members[i]);
     for (const ir::Export& exported : module_.exports) {
       exports_ += fmt::format("\n// {}: {}\n", quote(exported.name),
                               describe(module_, exported.kind, exported.index));
@@ -115,52 +121,40 @@ class ApiWriter {
     std::string tuples;
     for (const std::string& tuple : tuples_) tuples += tuple + "\n";
     const std::string& name = unit_.plan.options.name;
-    return {fmt::format(kHeader, fmt::arg("name", name), fmt::arg("tuples", tuples),
-                        fmt::arg("imports", members_), fmt::arg("exports", exports_)),
-            fmt::format(kLifetime, fmt::arg("name", name),
-                        fmt::arg("count", module_.imports.size()), fmt::arg("links", links_)) +
-                definitions_};
+    const std::string interrupts =
+        module_.interruptible ? fmt::format(kInterrupts, fmt::arg("name", name)) : "";
+    return {
+        fmt::format(kHeader, fmt::arg("name", name), fmt::arg("tuples", tuples),
+                    fmt::arg("imports", members_), fmt::arg("interrupts", interrupts),
+                    fmt::arg("exports", exports_), fmt::arg("wrapper", cxx_wrapper(module_, name))),
+        fmt::format(kLifetime, fmt::arg("name", name), fmt::arg("count", module_.imports.size()),
+                    fmt::arg("links", links_)) +
+            definitions_};
   }
 
  private:
-  // The C type of a pointer to a table, memory, global or tag.
-  [[nodiscard]] std::string pointer_type(Kind kind, Index index) const {
-    if (kind == Kind::Table) return "smelt_table*";
-    if (kind == Kind::Memory) return "smelt_memory*";
-    if (kind == Kind::Tag) return "smelt_tag*";
-    const ir::Global& global = module_.globals[index];
-    return fmt::format("{}{}*", public_type(global.type.type), global.is_mutable ? "" : " const");
+  void require_results(const ir::Signature& signature) {
+    if (signature.result_type() == ir::Type::Tuple) tuples_.insert(tuple_definition(signature));
   }
 
-  std::string function_member(const ir::Signature& signature, std::string_view member) {
-    std::string result = public_type(signature.result_type());
-    if (signature.result_type() == ir::Type::Tuple) {
-      result = tuple_name(signature);
-      tuples_.insert(tuple_definition(signature));
+  std::string declaration(const ir::Import& import, const std::string& member) {
+    if (import.kind != Kind::Func) {
+      return public_pointer(module_, import.kind, import.index) + " " + member;
     }
-    std::string params;
-    for (const ir::ValueType& param : signature.params)
-      params += fmt::format(", {}", public_type(param.type));
-    return fmt::format("{} (*{})(void* context{})", result, member, params);
+    const ir::Signature& signature = module_.signature_of(import.index);
+    require_results(signature);
+    return fmt::format("{} (*{})(void* context{})", public_result(signature), member,
+                       public_parameters(signature));
   }
 
-  void add_import(Index position) {
+  void add_import(Index position, const std::string& member) {
     const ir::Import& import = module_.imports[position];
-    std::string member = fmt::format("import_{}_{}", mangle(import.module), mangle(import.name));
-    if (!member_names_.insert(member).second) member += fmt::format("_Xn{}", position);
-
-    std::string declaration = pointer_type_or_function(import, member);
-    members_ += fmt::format("\n  // {} {}: {}\n  {};\n", quote(import.module), quote(import.name),
-                            describe(module_, import.kind, import.index), declaration);
+    members_ +=
+        fmt::format("\n  // {} {}: {}\n  {};\n", quote(import.module), quote(import.name),
+                    describe(module_, import.kind, import.index), declaration(import, member));
     const std::string given = "imports->" + member;
     links_ += fmt::format("    if ({}) externs[{}] = (smelt_extern){{{}}};\n", given, position,
                           link(import, given));
-  }
-
-  std::string pointer_type_or_function(const ir::Import& import, const std::string& member) {
-    if (import.kind == Kind::Func)
-      return function_member(module_.signature_of(import.index), member);
-    return pointer_type(import.kind, import.index) + " " + member;
   }
 
   std::string link(const ir::Import& import, std::string_view given) {
@@ -182,12 +176,10 @@ class ApiWriter {
   void add_call(const ir::Export& exported) {
     const ir::Function& function = module_.functions[exported.index];
     const ir::Signature& signature = module_.types[function.type];
+    require_results(signature);
     std::string head =
-        fmt::format("smelt_status {}({}* self", unit_.name("call_" + mangle(exported.name)),
-                    unit_.name("instance"));
-    for (std::size_t i = 0; i < signature.params.size(); ++i) {
-      head += fmt::format(", {} l{}", public_type(signature.params[i].type), i);
-    }
+        fmt::format("smelt_status {}({}* self{}", unit_.name("call_" + mangle(exported.name)),
+                    unit_.name("instance"), public_parameters(signature));
     std::string stores;
     for (std::size_t i = 0; i < signature.results.size(); ++i) {
       head += fmt::format(", {}* r{}", public_type(signature.results[i].type), i);
@@ -198,9 +190,10 @@ class ApiWriter {
     const std::string call =
         fmt::format("{}(self{})", unit_.entry(exported.index), argument_list(signature));
     definitions_ += fmt::format(
-        "\nSMELT_ENTRY_FUNCTION {}) {{\n  SMELT_ENTER(false);\n{}  SMELT_LEAVE();\n{}  return "
+        "\nSMELT_ENTRY_FUNCTION {}) {{\n  SMELT_ENTER(false);\n{}{}  SMELT_LEAVE();\n{}  return "
         "SMELT_OK;\n}}\n",
-        head, unit_.keep_result(function.type, call), stores);
+        head, module_.interruptible ? "  SMELT_ALLOW_INTERRUPTS(&self->common);\n" : "",
+        unit_.keep_result(function.type, call), stores);
   }
 
   void add_getter(const ir::Export& exported) {
@@ -212,7 +205,7 @@ class ApiWriter {
       default: pointer = "&" + unit_.global(exported.index);
     }
     const std::string head =
-        fmt::format("{} {}({}* self)", pointer_type(exported.kind, exported.index),
+        fmt::format("{} {}({}* self)", public_pointer(module_, exported.kind, exported.index),
                     unit_.name("get_" + mangle(exported.name)), unit_.name("instance"));
     exports_ += head + ";\n";
     definitions_ += fmt::format("\n{} {{ return {}; }}\n", head, pointer);
@@ -221,7 +214,6 @@ class ApiWriter {
   Unit& unit_;
   const ir::Module& module_;
   std::set<std::string> tuples_;
-  std::set<std::string> member_names_;
   std::string members_, links_, exports_, definitions_;
 };
 

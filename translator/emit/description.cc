@@ -37,9 +37,9 @@ class DescriptionWriter {
     fields += exports();
     fields += function_names();
     fields += definitions();
-    out_ += fmt::format("\nconst smelt_module {} = {{\n{}  sizeof({}),\n  {},\n  {},\n}};\n",
+    out_ += fmt::format("\nconst smelt_module {} = {{\n{}  sizeof({}),\n  {},\n  {},\n  {},\n}};\n",
                         unit_.name("module"), fields, unit_.name("instance"), unit_.name("bind"),
-                        unit_.entry(module_.initializer));
+                        unit_.entry(module_.initializer), module_.interruptible);
     return std::move(out_);
   }
 

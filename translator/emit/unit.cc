@@ -9,34 +9,19 @@ namespace {
 
 using ir::Type;
 
-constexpr std::size_t kLongestReadableName = 64;
-
 // Compilers inline a function of any size that has one caller. Past this size that saves nothing,
 // and parts of LLVM take time that grows with the square of the result.
 constexpr Index kLargestInlined = 600;
 
-bool is_alphanumeric(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
-}
-
-// Letters and digits, with one underscore for each run of anything else between them.
-std::string readable(std::string_view name) {
-  std::string text;
-  bool gap = false;
-  for (const char c : name) {
-    if (text.size() >= kLongestReadableName) break;
-    if (!is_alphanumeric(c)) {
-      gap = !text.empty();
-      continue;
-    }
-    if (std::exchange(gap, false)) text += '_';
-    text += c;
-  }
-  return text;
-}
-
 std::string pointer_to(bool imported, char letter, Index index) {
   return fmt::format("{}self->{}{}", imported ? "" : "&", letter, index);
+}
+
+// Tells the fault handler whose code the statements run. Every module does it, since a tail call
+// can go on from one without guard pages to one with them.
+std::string as_guest(bool in_guest, std::string_view statements) {
+  return fmt::format("  smelt_thread.in_guest = {};\n{}  smelt_thread.in_guest = {};\n", in_guest,
+                     statements, !in_guest);
 }
 
 bool by_pointer(const ir::Global& global) { return global.imported && global.is_mutable; }
@@ -55,35 +40,6 @@ const char* c_type(Type type) {
 }
 
 const char* value_member(Type type) { return type == Type::Exn ? "ref" : to_text(type); }
-
-const char* public_type(Type type) {
-  switch (type) {
-    case Type::I32: return "uint32_t";
-    case Type::I64: return "uint64_t";
-    case Type::F32: return "float";
-    case Type::F64: return "double";
-    case Type::V128: return "smelt_v128";
-    case Type::Ref:
-    case Type::Exn: return "void*";
-    default: return "void";
-  }
-}
-
-std::string tuple_name(const ir::Signature& signature) {
-  std::string name = "smelt_results_";
-  for (const ir::ValueType& type : signature.results) name += type.is_reference() ? "r" : type.code;
-  return name;
-}
-
-std::string tuple_definition(const ir::Signature& signature) {
-  std::string members;
-  for (std::size_t i = 0; i < signature.results.size(); ++i) {
-    members += fmt::format(" {} r{};", public_type(signature.results[i].type), i);
-  }
-  return fmt::format(
-      "#ifndef {0}_defined\n#define {0}_defined\ntypedef struct {0} {{{1} }} {0};\n#endif\n",
-      tuple_name(signature), members);
-}
 
 std::string parameter_list(const ir::Signature& signature) {
   std::string text;
@@ -276,12 +232,13 @@ std::string Unit::foreign_caller(Index type) {
       statements +=
           fmt::format("  values[{0}].{1} = l{0};\n", i, value_member(signature.params[i].type));
     }
-    statements += fmt::format("  smelt_call_catching({}, func, values);\n  return {};\n",
-                              invoker(type), results_from(type, "values"));
+    statements +=
+        as_guest(false, fmt::format("  smelt_call_catching({}, func, values);\n", invoker(type)));
+    statements += fmt::format("  return {};\n", results_from(type, "values"));
   } else {
-    statements = keep_result(type, fmt::format("(({})func->code)(func->context{})",
-                                               external_pointer(type), argument_list(signature))) +
-                 return_result(type);
+    const std::string call = fmt::format("(({})func->code)(func->context{})",
+                                         external_pointer(type), argument_list(signature));
+    statements = as_guest(false, keep_result(type, call)) + return_result(type);
   }
   define_helper(fmt::format("SMELT_HELPER {} {}(const smelt_func* func{})", result_type(type),
                             identifier, parameter_list(signature)),
@@ -360,10 +317,12 @@ std::string Unit::entry(Index function) {
   const ir::Signature& signature = module.types[code.type];
   std::string statements =
       fmt::format("  {}* self = context;\n  SMELT_ENTER_STACK();\n", name("instance"));
-  statements +=
+  if (module.interruptible) statements += "  SMELT_CHECK_INTERRUPT();\n";
+  std::string call =
       keep_result(code.type, fmt::format("{}({}{})", callable(function), context_from_instance(),
                                          argument_list(signature)));
-  if (code.may_throw) statements += "  if (smelt_thread.exception) smelt_propagate();\n";
+  if (code.may_throw) call += "  if (smelt_thread.exception) smelt_propagate();\n";
+  statements += as_guest(true, call);
   define_helper(fmt::format("SMELT_NOINLINE static {} {}(void* context{})", result_type(code.type),
                             identifier, parameter_list(signature)),
                 statements + return_result(code.type));
@@ -429,15 +388,3 @@ std::string Unit::text(std::string_view code) const {
 }
 
 }  // namespace smelt::emit
-
-std::string smelt::c_prefix(std::string_view text) {
-  const std::string name = emit::readable(text);
-  // `smelt_` is the runtime's, and `fn1_` could be a function's.
-  const auto digit_at = [&](std::size_t i) {
-    return i < name.size() && name[i] >= '0' && name[i] <= '9';
-  };
-  const bool taken = name == "smelt" || name.starts_with("smelt_") || name.starts_with("SMELT") ||
-                     digit_at(0) || (name.starts_with("fn") && digit_at(2));
-  if (name.empty()) return "wasm";
-  return taken ? "wasm_" + name : name;
-}

@@ -12,6 +12,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "translator/emit/names.h"
 #include "translator/emit/plan.h"
 #include "translator/ir/module.h"
 
@@ -22,13 +23,6 @@ using ir::Index;
 // "u32", and the member of smelt_value that holds one.
 const char* c_type(ir::Type type);
 const char* value_member(ir::Type type);
-
-// The same in the public header's words, "uint32_t".
-const char* public_type(ir::Type type);
-
-// The struct in which a function returns several values, and its definition, which may be repeated.
-std::string tuple_name(const ir::Signature& signature);
-std::string tuple_definition(const ir::Signature& signature);
 
 // ", u32 l0, f64 l1" and ", l0, l1".
 std::string parameter_list(const ir::Signature& signature);

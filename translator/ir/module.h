@@ -113,6 +113,7 @@ struct DataSegment {
 };
 
 struct Module {
+  std::string name;              // from the name section; may be empty
   std::vector<Signature> types;  // without duplicates, so equal types have equal indices
   std::vector<Import> imports;
   std::vector<Export> exports;
@@ -128,6 +129,7 @@ struct Module {
   // Set by passes: a function, added after the module's own, that initialises an instance.
   Index initializer = kNone;
   bool uses_exceptions = false;
+  bool interruptible = false;
 
   [[nodiscard]] const Signature& signature_of(Index function) const {
     return types[functions[function].type];

@@ -135,7 +135,7 @@ class FastLoop {
 
   Value open() {
     out_.set(iteration_, out_.i64(0));
-    out_.add({.op = Op::Loop, .index = header()});
+    out_.add({.op = Op::Loop, .index = header(), .imm = 1});
     return out_.get(iteration_);
   }
 

@@ -43,6 +43,7 @@ void propagate_exceptions(ir::Module& module, Counts& counts);
 void quiet_nans(ir::Module& module, Counts& counts);
 void order_accesses(ir::Module& module, Counts& counts);
 void check_stack(ir::Module& module, Counts& counts);
+void check_interrupts(ir::Module& module, Counts& counts);
 
 // ---- Optimisations ----
 

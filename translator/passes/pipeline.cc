@@ -37,6 +37,7 @@ constexpr Pass kPasses[] = {
     {"stack", passes::check_stack},
     {"giants", passes::find_giants, "leave functions unoptimised that would take minutes"},
     {"dispatch", passes::shorten_dispatch, "jump straight to the target of a constant dispatch"},
+    {"interrupts", passes::check_interrupts},
 };
 
 // Guard pages need 32-bit addresses, and a size that is a whole number of the host's pages.
@@ -64,6 +65,7 @@ std::vector<PassCount> optimize(ir::Module& module, const OptimizeOptions& optio
     }
   }
   choose_bounds(module, options.bounds);
+  module.interruptible = options.interruptible;
   std::vector<PassCount> report;
   for (const Pass& pass : kPasses) {
     if (std::ranges::find(options.disabled_passes, pass.name) != options.disabled_passes.end())

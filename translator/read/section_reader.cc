@@ -373,6 +373,11 @@ Result SectionReader::OnDataSegmentData(Index, const void* data, wabt::Address s
 
 // ---- Custom sections ----
 
+Result SectionReader::OnModuleName(Name name) {
+  module_.name = name;
+  return Result::Ok;
+}
+
 Result SectionReader::OnFunctionName(Index function, Name name) {
   if (function < module_.functions.size()) module_.functions[function].name = name;
   return Result::Ok;

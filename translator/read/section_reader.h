@@ -91,6 +91,7 @@ class SectionReader : public wabt::BinaryReaderNop {
   Result EndDataSegmentInitExpr(Index index) override;
   Result OnDataSegmentData(Index index, const void* data, wabt::Address size) override;
 
+  Result OnModuleName(Name name) override;
   Result OnFunctionName(Index function, Name name) override;
   Result BeginCodeMetadataSection(Name name, Offset size) override;
   Result OnCodeMetadataCount(Index function, Index count) override;

@@ -32,7 +32,21 @@
 //   tag        smelt_tag       smelt_tag*
 struct smelt_instance {
   const smelt_module* module;
+  const smelt_export* initialize;  // from a provider; may be null
+  bool interrupted;
 };
+
+// smelt_instance_create for the typed API. It fills the gaps in `imports` from `resolve` and then
+// from `provider`, either of which may be null.
+smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* imports,
+                                 smelt_extern (*resolve)(void*, const smelt_import*),
+                                 void* resolver, smelt_provider* provider,
+                                 const smelt_limits* limits, smelt_instance** instance);
+
+#define SMELT_CHECK_INTERRUPT()                                                          \
+  if (SMELT_UNLIKELY(                                                                    \
+          __atomic_load_n((volatile bool*)&self->common.interrupted, __ATOMIC_RELAXED))) \
+  smelt_trap(SMELT_TRAP_INTERRUPTED)
 
 // ---- Entries and traps ----
 
@@ -54,20 +68,28 @@ typedef struct smelt_entry {
   // The buffer's layout depends on the compiler and its flags, so whoever fills it supplies this.
   void (*resume)(struct smelt_entry* entry);
   bool for_exceptions;  // a guest is waiting here for exceptions, and traps pass it by
+  bool interruptible;
+  const smelt_instance* instance;  // what was called; set only if `interruptible`
   smelt_jump_buffer buffer;
 } smelt_entry;
 
 typedef struct smelt_thread_state {
   uintptr_t stack_limit;  // UINTPTR_MAX until the thread first runs a guest
   smelt_entry* entry;
-  void* exception;  // in flight
+  volatile bool in_guest;  // and not in a host function, whose faults are not traps
+  void* exception;         // in flight
   // A tail call that the nearest trampoline has yet to make.
   void (*tail_entry)(void* context, smelt_value* values);
   void* tail_context;
   smelt_value* tail_values;
+  uintptr_t scan_end;  // if not zero, guests below this may be waiting in entries that are unlinked
 } smelt_thread_state;
 
-extern _Thread_local smelt_thread_state smelt_thread __attribute__((tls_model("initial-exec")));
+// Static TLS is quicker, but a process has room for it in few of the libraries that it loads later.
+#if !defined(__PIC__) || defined(__PIE__) || defined(SMELT_STATIC_TLS)
+__attribute__((tls_model("initial-exec")))
+#endif
+extern _Thread_local smelt_thread_state smelt_thread;
 
 // Calls to it are not merged, so that a backtrace names the right function.
 SMELT_NORETURN SMELT_NOMERGE void smelt_trap(smelt_status status);
@@ -90,9 +112,13 @@ __attribute__((unused)) SMELT_NOINLINE static void smelt_resume(smelt_entry* ent
   entry.outer = smelt_thread.entry;                      \
   entry.resume = smelt_resume;                           \
   entry.for_exceptions = (only_exceptions);              \
+  entry.interruptible = false;                           \
   if (SMELT_SETJMP(entry.buffer)) return smelt_caught(); \
   smelt_thread.entry = &entry;                           \
   SMELT_FENCE()
+
+// May follow SMELT_ENTER, for smelt_check_interruption.
+#define SMELT_ALLOW_INTERRUPTS(callee) (entry.instance = (callee), entry.interruptible = true)
 
 #define SMELT_LEAVE() \
   SMELT_FENCE();      \

@@ -45,6 +45,7 @@ typedef enum smelt_status {
   SMELT_EXITED,              // a host function ended the guest in an orderly way, as proc_exit does
   SMELT_ERROR_LINK,          // an import is missing or has the wrong type
   SMELT_ERROR_RESOURCES,     // a memory or table exceeds the limits or cannot be allocated
+  SMELT_TRAP_INTERRUPTED,    // by smelt_instance_interrupt
 } smelt_status;
 
 // The specification's wording for a trap: "integer divide by zero".
@@ -120,6 +121,7 @@ typedef struct smelt_memory {
   uint64_t size_limit;
   smelt_memory_type type;
   struct smelt_mapping* mapping;
+  void* owner;  // for the host; null at first
 } smelt_memory;
 
 typedef struct smelt_table_type {
@@ -135,6 +137,7 @@ typedef struct smelt_table {
   uint64_t size;
   uint64_t size_limit;
   smelt_table_type type;
+  void* owner;  // for the host; null at first
 } smelt_table;
 
 typedef struct smelt_global {
@@ -200,6 +203,15 @@ static inline uint8_t* smelt_memory_span(const smelt_memory* memory, uint64_t ad
   return address <= size && length <= size - address ? memory->base + address : NULL;
 }
 
+// These copy all of the bytes, or return false and copy none.
+bool smelt_memory_read(const smelt_memory* memory, uint64_t address, void* bytes, size_t length);
+bool smelt_memory_write(const smelt_memory* memory, uint64_t address, const void* bytes,
+                        size_t length);
+
+// The bytes at `address` that come before a NUL, or null if the memory ends first. Go by `*length`:
+// the guest can overwrite the NUL.
+const char* smelt_memory_string(const smelt_memory* memory, uint64_t address, size_t* length);
+
 // ---- Modules ----
 
 // Names are UTF-8 and may hold NUL bytes; they are NUL-terminated as well.
@@ -255,6 +267,7 @@ typedef struct smelt_module {
   uint32_t instance_size;
   void (*bind)(smelt_instance* instance);
   void (*start)(void* instance);
+  bool interruptible;
 } smelt_module;
 
 // ---- Instances ----
@@ -267,11 +280,23 @@ smelt_status smelt_instance_create(const smelt_module* module, const smelt_exter
 
 // Initialises globals, tables and memories, and runs the start function. Call it once, before any
 // export. After a trap here the instance's functions may already stand in an imported table, so
-// destroy it only when that table is no longer used.
+// either abandon it, or destroy it only when that table is no longer used.
 smelt_status smelt_instance_start(smelt_instance* instance);
+
+// A set of imports that serves an instance as a whole, as a WASI context does.
+typedef struct smelt_provider {
+  smelt_extern (*resolve)(struct smelt_provider* self, const smelt_import* import);
+  // Called before any guest code. Returns null, or an export of the type ":" that
+  // smelt_instance_start is to call last.
+  const smelt_export* (*attach)(struct smelt_provider* self, const smelt_module* module,
+                                smelt_instance* instance);
+} smelt_provider;
 
 // Frees the instance and the memories and tables it defines. Null is allowed.
 void smelt_instance_destroy(smelt_instance* instance);
+
+// The same, after setting to null its functions in the tables and globals that it imports.
+void smelt_instance_abandon(smelt_instance* instance);
 
 // Null if there is no such export.
 const smelt_export* smelt_find_export(const smelt_module* module, const char* name, size_t length);
@@ -284,6 +309,27 @@ smelt_status smelt_invoke(smelt_instance* instance, const smelt_export* which, s
 
 // Calls `body(argument)` and catches any trap raised inside it.
 smelt_status smelt_protect(void (*body)(void*), void* argument);
+
+// ---- Interruption ----
+
+// Makes the call that is running in the instance, and every later one, return
+// SMELT_TRAP_INTERRUPTED. Any thread or signal handler may call this while the instance exists.
+// Returns false, and does nothing, unless the module was translated with --interruptible.
+bool smelt_instance_interrupt(smelt_instance* instance);
+
+// Lets calls run again.
+void smelt_instance_resume(smelt_instance* instance);
+
+typedef enum smelt_interruption {
+  SMELT_NOT_INTERRUPTIBLE,
+  SMELT_INTERRUPTIBLE,
+  SMELT_INTERRUPTED,
+} smelt_interruption;
+
+// The state of the calls that this thread is in. A host function that blocks should ask this every
+// SMELT_INTERRUPT_MILLISECONDS, unless the answer is SMELT_NOT_INTERRUPTIBLE.
+enum { SMELT_INTERRUPT_MILLISECONDS = 10 };
+smelt_interruption smelt_check_interruption(void);
 
 #ifdef __cplusplus
 }

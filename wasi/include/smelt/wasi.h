@@ -6,7 +6,7 @@
 //   smelt_wasi* wasi = smelt_wasi_create();
 //   smelt_wasi_set_stream(wasi, 1, STDOUT_FILENO);
 //   smelt_wasi_add_directory(wasi, "data", "/", SMELT_WASI_READ_ONLY);
-//   smelt_wasi_instantiate(wasi, &app_module, NULL, &instance);
+//   app_create(&(app_imports){.wasi = wasi}, NULL, &instance);
 //
 // Set a context up before its guest runs. After that the guest's threads may share it. Functions
 // that return int give zero or an errno value.
@@ -86,7 +86,7 @@ smelt_extern smelt_wasi_resolve(smelt_wasi* wasi, const smelt_import* import);
 // A call that needs an out-of-bounds or misaligned pointer traps with SMELT_TRAP_MEMORY_BOUNDS.
 void smelt_wasi_set_memory(smelt_wasi* wasi, const smelt_memory* memory);
 
-// Does that with the instance's export "memory", if it has one.
+// Does that with the instance's export "memory" or, without one, its first imported memory.
 void smelt_wasi_attach(smelt_wasi* wasi, const smelt_module* module, smelt_instance* instance);
 
 // What the guest gave to proc_exit, once a call has ended with SMELT_EXITED.

@@ -1,0 +1,226 @@
+// For C++17 hosts: guest memory, host functions, and the bases of the classes that a module's
+// generated header defines.
+#ifndef SMELT_CXX_H
+#define SMELT_CXX_H
+
+#include <smelt/result.h>
+#include <smelt/rt.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace smelt {
+
+// Checked access to a guest's memory, which it does not own. What is out of bounds gives
+// SMELT_TRAP_MEMORY_BOUNDS and has no effect.
+class Memory {
+ public:
+  Memory(smelt_memory* memory) noexcept : memory_(memory) {}
+  operator smelt_memory*() const noexcept { return memory_; }
+
+  [[nodiscard]] std::uint64_t size() const noexcept { return smelt_memory_size(memory_); }
+
+  template <typename T>
+  Result<T> read(std::uint64_t address) const {
+    static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
+    T value;
+    if (!smelt_memory_read(memory_, address, &value, sizeof value)) return out_of_bounds();
+    return value;
+  }
+
+  template <typename T>
+  Result<> write(std::uint64_t address, const T& value) const {
+    static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
+    return write_bytes(address, {reinterpret_cast<const char*>(&value), sizeof value});
+  }
+
+  // These two copy, so the guest cannot change what they return.
+  Result<std::string> read_bytes(std::uint64_t address, std::uint64_t length) const {
+    const std::uint8_t* bytes = smelt_memory_span(memory_, address, length);
+    if (bytes == nullptr) return out_of_bounds();
+    return std::string(reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(length));
+  }
+
+  // Up to a NUL.
+  Result<std::string> read_string(std::uint64_t address) const {
+    std::size_t length = 0;
+    const char* text = smelt_memory_string(memory_, address, &length);
+    if (text == nullptr) return out_of_bounds();
+    return std::string(text, length);
+  }
+
+  Result<> write_bytes(std::uint64_t address, std::string_view bytes) const {
+    if (!smelt_memory_write(memory_, address, bytes.data(), bytes.size())) return out_of_bounds();
+    return {};
+  }
+
+ private:
+  static Trap out_of_bounds() { return Trap(SMELT_TRAP_MEMORY_BOUNDS); }
+
+  smelt_memory* memory_;
+};
+
+// A host function. It takes any callable with exactly these parameter types that returns R or
+// Result<R>: a conversion could hide a mistaken type.
+template <typename Signature>
+class Function;
+
+template <typename R, typename... Parameters>
+class Function<R(Parameters...)> {
+  using Checked = std::function<Result<R>(Parameters...)>;
+
+ public:
+  Function() = default;
+
+  template <typename F, typename = std::enable_if_t<!std::is_same_v<F, Function>>>
+  Function(F callable) {
+    using Given = decltype(std::function{callable});
+    constexpr bool is_plain = std::is_same_v<Given, std::function<R(Parameters...)>>;
+    static_assert(is_plain || std::is_same_v<Given, Checked>,
+                  "this host function does not have the import's type");
+    if constexpr (is_plain && std::is_void_v<R>) {
+      callable_ = [callable = std::move(callable)](Parameters... arguments) mutable {
+        callable(arguments...);
+        return Result<>();
+      };
+    } else {
+      callable_ = std::move(callable);
+    }
+  }
+
+  explicit operator bool() const noexcept { return static_cast<bool>(callable_); }
+
+  // For a guest to call. A trap is raised only here, when the callable's frames and every object
+  // in this one are gone, so no destructor is skipped.
+  R operator()(Parameters... arguments) const {
+#ifdef __cpp_exceptions
+    try {
+#endif
+      Result<R> result = callable_(arguments...);
+      if (result) return std::move(result).value();
+      detail::raised = result.trap();
+#ifdef __cpp_exceptions
+    } catch (const Trap& trap) {
+      detail::raised = trap;
+    } catch (const std::exception& error) {
+      detail::raised = Trap(SMELT_TRAP_HOST, error.what(), std::current_exception());
+    } catch (...) {
+      detail::raised =
+          Trap(SMELT_TRAP_HOST, smelt_status_text(SMELT_TRAP_HOST), std::current_exception());
+    }
+#endif
+    smelt_raise(detail::raised->kind(), detail::raised->what());
+  }
+
+ private:
+  Checked callable_;
+};
+
+// `Raw` is a module's NAME_instance.
+template <typename Raw>
+class Handle {
+ public:
+  Handle() = default;
+  explicit Handle(Raw* instance) noexcept : instance_(instance) {}
+
+  // For the C API.
+  [[nodiscard]] Raw* get() const noexcept { return instance_; }
+  [[nodiscard]] smelt_instance* generic() const noexcept {
+    return reinterpret_cast<smelt_instance*>(instance_);
+  }
+
+ private:
+  Raw* instance_ = nullptr;
+};
+
+// See smelt_instance_interrupt.
+template <typename Raw>
+class InterruptibleHandle : public Handle<Raw> {
+ public:
+  using Handle<Raw>::Handle;
+
+  void interrupt() const noexcept { smelt_instance_interrupt(this->generic()); }
+  void resume() const noexcept { smelt_instance_resume(this->generic()); }
+};
+
+// Can be moved but not copied. One that was made by default, or moved from, holds no instance.
+template <typename Derived, typename Exports, typename Imports>
+class Instance : public Exports {
+ public:
+  Instance() = default;
+  Instance(Instance&& other) noexcept { *this = std::move(other); }
+  Instance& operator=(Instance&& other) noexcept {
+    state_ = std::move(other.state_);
+    Exports::operator=(std::exchange<Exports>(other, {}));
+    return *this;
+  }
+  ~Instance() = default;
+
+  // Makes an instance and runs its start function.
+  static Result<Derived> create(Imports imports = {}, const smelt_limits& limits = {}) {
+    Result<Derived> made = allocate(std::move(imports), limits);
+    if (!made) return made;
+    const Result<> started = made->start();
+    if (started) return made;
+    smelt_instance_abandon(Exports(std::exchange(made->state_->instance, nullptr)).generic());
+    return started.trap();
+  }
+
+  // The same in two steps. The first runs no guest code.
+  static Result<Derived> allocate(Imports imports = {}, const smelt_limits& limits = {}) {
+    Derived made;
+    made.state_ = std::make_unique<State>(std::move(imports));
+    const Result<> linked = result_of(Derived::link(*made.state_, limits));
+    if (!linked) return linked.trap();
+    made.Exports::operator=(Exports(made.state_->instance));
+    return made;
+  }
+
+  Result<> start() const { return result_of(smelt_instance_start(this->generic())); }
+
+ protected:
+  // The context of the host functions, which stays in place when its owner moves.
+  struct State {
+    explicit State(Imports given) : imports(std::move(given)) {}
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+    ~State() { smelt_instance_destroy(Exports(instance).generic()); }
+
+    template <auto Member, typename R, typename... Parameters>
+    void bind(R (*&code)(void*, Parameters...)) const {
+      if (!(imports.*Member)) return;
+      code = [](void* context, Parameters... arguments) {
+        const State& state = *static_cast<State*>(context);
+        return (state.imports.*Member)(Exports(state.instance), arguments...);
+      };
+    }
+
+    // Fills in what every NAME_imports has.
+    template <typename Given>
+    Given& complete(Given& given) {
+      given.context = given.resolver = this;
+      given.wasi = imports.wasi;
+      if (!imports.resolve) return given;
+      given.resolve = [](void* state, const smelt_import* import) noexcept {
+        return static_cast<State*>(state)->imports.resolve(*import);
+      };
+      return given;
+    }
+
+    Imports imports;
+    decltype(Exports().get()) instance = nullptr;
+  };
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace smelt
+
+#endif

@@ -1,0 +1,124 @@
+// For C++17 hosts: a trap as a value, and the result of a call that may trap.
+#ifndef SMELT_RESULT_H
+#define SMELT_RESULT_H
+
+#include <smelt/rt.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace smelt {
+
+// Why a call failed. A host function may throw or return one to make its guest trap.
+class Trap : public std::exception {
+ public:
+  explicit Trap(std::string message) : Trap(SMELT_TRAP_HOST, std::move(message)) {}
+  explicit Trap(smelt_status kind) : Trap(kind, smelt_status_text(kind)) {}
+  Trap(smelt_status kind, std::string message, std::exception_ptr cause = nullptr)
+      : kind_(kind), message_(std::move(message)), cause_(std::move(cause)) {}
+
+  [[nodiscard]] smelt_status kind() const noexcept { return kind_; }
+  [[nodiscard]] const std::string& message() const noexcept { return message_; }
+  [[nodiscard]] const char* what() const noexcept override { return message_.c_str(); }
+
+  // What a host function threw, if that was not itself a Trap.
+  [[nodiscard]] const std::exception_ptr& cause() const noexcept { return cause_; }
+
+ private:
+  smelt_status kind_;
+  std::string message_;
+  std::exception_ptr cause_;
+};
+
+template <typename T = void>
+class Result;
+
+template <>
+class [[nodiscard]] Result<void> {
+ public:
+  Result() = default;
+  Result(Trap trap) : trap_(std::move(trap)) {}
+
+  explicit operator bool() const noexcept { return !trap_; }
+  [[nodiscard]] smelt_status status() const noexcept { return trap_ ? trap_->kind() : SMELT_OK; }
+
+  // Only for a call that failed.
+  [[nodiscard]] const Trap& trap() const {
+    if (!trap_) std::abort();
+    return *trap_;
+  }
+
+  // Throws the trap, if there is one. Where exceptions are turned off, it prints it and aborts.
+  void value() const {
+    if (!trap_) return;
+#ifdef __cpp_exceptions
+    throw Trap(*trap_);
+#else
+    (void)std::fprintf(stderr, "smelt: %s\n", trap_->what());
+    std::abort();
+#endif
+  }
+
+ private:
+  std::optional<Trap> trap_;
+};
+
+// A value or a trap. Taking the value of a trap is as for Result<void>::value.
+template <typename T>
+class [[nodiscard]] Result : private Result<void> {
+ public:
+  Result(const T& value) : value_(value) {}
+  Result(T&& value) : value_(std::move(value)) {}
+  Result(Trap trap) : Result<void>(std::move(trap)) {}
+
+  using Result<void>::operator bool;
+  using Result<void>::status;
+  using Result<void>::trap;
+
+  T& value() & { return Result<void>::value(), value_; }
+  [[nodiscard]] const T& value() const& { return Result<void>::value(), value_; }
+  T value() && { return std::move(value()); }
+
+  T& operator*() & { return value(); }
+  const T& operator*() const& { return value(); }
+  T operator*() && { return std::move(value()); }
+  T* operator->() { return &value(); }
+  const T* operator->() const { return &value(); }
+
+ private:
+  T value_{};
+};
+
+namespace detail {
+
+// A host function's trap crosses the guest's frames as a status. The rest of it waits here.
+inline thread_local std::optional<Trap> raised;
+
+__attribute__((cold, noinline)) inline Trap last_trap(smelt_status status) {
+  std::optional<Trap> trap = std::exchange(raised, std::nullopt);
+  const std::string message = smelt_last_message();
+  const bool is_same = trap && trap->kind() == status && trap->message().rfind(message, 0) == 0;
+  return is_same ? std::move(*trap) : Trap(status, message);
+}
+
+}  // namespace detail
+
+// For what a function of the C API has just returned.
+inline Result<> result_of(smelt_status status) {
+  if (status != SMELT_OK) return detail::last_trap(status);
+  return {};
+}
+
+template <typename T>
+Result<T> result_of(smelt_status status, const T& value) {
+  if (status != SMELT_OK) return detail::last_trap(status);
+  return value;
+}
+
+}  // namespace smelt
+
+#endif

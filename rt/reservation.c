@@ -1,0 +1,76 @@
+// The address space of memories with guard pages.
+//
+// Reserving 8 GiB and giving it back is most of the cost of a small instance, so a few reservations
+// are kept for reuse. Their pages are replaced first: they hold no memory, and nothing of one guest
+// reaches the next.
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include "internal.h"
+
+// All that a 32-bit address, a 32-bit offset and the widest access can reach.
+#define RESERVED ((size_t)((UINT64_C(8) << 30) + (64 << 10)))
+
+// The system counts open pages as committed, even while they hold nothing.
+enum { MOST_SPARES = 16, MOST_OPEN = 16 << 20 };
+
+static pthread_mutex_t spares_lock = PTHREAD_MUTEX_INITIALIZER;
+static smelt_reservation spares[MOST_SPARES];
+static unsigned spare_count;
+
+static void unmap(const smelt_reservation* reservation) {
+  if (reservation->mapping) smelt_unwatch(reservation->mapping);
+  munmap(reservation->base, RESERVED);
+}
+
+static bool take_spare(smelt_reservation* reservation) {
+  pthread_mutex_lock(&spares_lock);
+  bool found = spare_count > 0;
+  if (found) *reservation = spares[--spare_count];
+  pthread_mutex_unlock(&spares_lock);
+  return found;
+}
+
+static bool keep_spare(const smelt_reservation* reservation) {
+  pthread_mutex_lock(&spares_lock);
+  bool has_room = spare_count < MOST_SPARES;
+  if (has_room) spares[spare_count++] = *reservation;
+  pthread_mutex_unlock(&spares_lock);
+  return has_room;
+}
+
+static bool set_open(smelt_reservation* reservation, size_t open) {
+  size_t before = reservation->open;
+  reservation->open = open;
+  if (open > before) {
+    return mprotect(reservation->base + before, open - before, PROT_READ | PROT_WRITE) == 0;
+  }
+  return open == before || mprotect(reservation->base + open, before - open, PROT_NONE) == 0;
+}
+
+const char* smelt_reserve(smelt_reservation* reservation, size_t open) {
+  if (!take_spare(reservation)) {
+    void* base = mmap(NULL, RESERVED, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (base == MAP_FAILED) {
+      return "cannot reserve 8 GiB of address space for guard pages; --bounds=explicit needs none";
+    }
+    *reservation = (smelt_reservation){.base = base, .mapping = smelt_watch(base, RESERVED)};
+  }
+  if (reservation->mapping && set_open(reservation, open)) return NULL;
+  unmap(reservation);
+  return "cannot allocate a memory's first pages";
+}
+
+// MADV_DONTNEED would not do: some systems and emulators report success and keep the contents.
+static bool wipe(const smelt_reservation* reservation) {
+  return reservation->open == 0 ||
+         mmap(reservation->base, reservation->open, PROT_READ | PROT_WRITE,
+              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+}
+
+void smelt_unreserve(const smelt_reservation* reservation) {
+  if (reservation->open > MOST_OPEN || !wipe(reservation) || !keep_spare(reservation)) {
+    unmap(reservation);
+  }
+}

@@ -1,0 +1,23 @@
+function(translate name)
+  add_custom_command(OUTPUT ${name}.c ${name}.h DEPENDS smelt ${name}.wat
+    COMMAND smelt translate ${ARGN} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.wat -o ${name}.c)
+endfunction()
+translate(plugin --interruptible)
+translate(starter --interruptible)
+translate(counter)
+
+add_library(embedding_test_modules STATIC plugin.c starter.c counter.c)
+target_include_directories(embedding_test_modules SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(embedding_test_modules PUBLIC smelt_wasi m PRIVATE smelt_warnings)
+
+smelt_add_test(embedding_test LIBRARIES embedding_test_modules
+               SOURCES fault_test.cc interrupt_test.cc wrapper_test.cc)
+
+# These compile hosts of their own, among them stress.c under the sanitizers.
+smelt_add_test(hosts_test SOURCES hosts_test.cc DEPENDS embedding_test_modules)
+target_compile_definitions(hosts_test PRIVATE
+  SMELT_TEST_CC="${CMAKE_C_COMPILER}" SMELT_TEST_CXX="${CMAKE_CXX_COMPILER}")
+add_executable(embedding_stress stress.c)
+set_target_properties(embedding_stress PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(embedding_stress PRIVATE embedding_test_modules smelt_warnings)
+add_dependencies(hosts_test embedding_stress)

@@ -1,0 +1,125 @@
+#include "translator/emit/names.h"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <utility>
+
+#include "translator/translator.h"
+
+namespace smelt::emit {
+namespace {
+
+using ir::Type;
+
+constexpr std::size_t kLongestReadableName = 64;
+
+bool is_alphanumeric(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+}
+
+}  // namespace
+
+std::string readable(std::string_view name) {
+  std::string text;
+  bool gap = false;
+  for (const char c : name) {
+    if (text.size() >= kLongestReadableName) break;
+    if (!is_alphanumeric(c)) {
+      gap = !text.empty();
+      continue;
+    }
+    if (std::exchange(gap, false)) text += '_';
+    text += c;
+  }
+  return text;
+}
+
+std::string mangle(std::string_view name) {
+  std::string text;
+  char previous = '_';
+  for (const char c : name) {
+    if ((is_alphanumeric(c) || c == '_') && (c != 'X' || previous != '_')) {
+      text += c;
+    } else {
+      text += fmt::format("_X{:02X}", static_cast<unsigned char>(c));
+    }
+    previous = c;
+  }
+  return text;
+}
+
+std::vector<std::string> import_members(const ir::Module& module) {
+  std::vector<std::string> members;
+  std::set<std::string> taken;
+  for (const ir::Import& import : module.imports) {
+    std::string member = fmt::format("import_{}_{}", mangle(import.module), mangle(import.name));
+    if (!taken.insert(member).second) member += fmt::format("_Xn{}", members.size());
+    members.push_back(std::move(member));
+  }
+  return members;
+}
+
+const char* public_type(Type type) {
+  switch (type) {
+    case Type::I32: return "uint32_t";
+    case Type::I64: return "uint64_t";
+    case Type::F32: return "float";
+    case Type::F64: return "double";
+    case Type::V128: return "smelt_v128";
+    case Type::Ref:
+    case Type::Exn: return "void*";
+    default: return "void";
+  }
+}
+
+std::string tuple_name(const ir::Signature& signature) {
+  std::string name = "smelt_results_";
+  for (const ir::ValueType& type : signature.results) name += type.is_reference() ? "r" : type.code;
+  return name;
+}
+
+std::string tuple_definition(const ir::Signature& signature) {
+  std::string members;
+  for (std::size_t i = 0; i < signature.results.size(); ++i) {
+    members += fmt::format(" {} r{};", public_type(signature.results[i].type), i);
+  }
+  return fmt::format(
+      "#ifndef {0}_defined\n#define {0}_defined\ntypedef struct {0} {{{1} }} {0};\n#endif\n",
+      tuple_name(signature), members);
+}
+
+std::string public_result(const ir::Signature& signature) {
+  const Type type = signature.result_type();
+  return type == Type::Tuple ? tuple_name(signature) : public_type(type);
+}
+
+std::string public_parameters(const ir::Signature& signature) {
+  std::string text;
+  for (std::size_t i = 0; i < signature.params.size(); ++i) {
+    text += fmt::format(", {} l{}", public_type(signature.params[i].type), i);
+  }
+  return text;
+}
+
+std::string public_pointer(const ir::Module& module, ir::Kind kind, ir::Index index) {
+  if (kind == ir::Kind::Table) return "smelt_table*";
+  if (kind == ir::Kind::Memory) return "smelt_memory*";
+  if (kind == ir::Kind::Tag) return "smelt_tag*";
+  const ir::Global& global = module.globals[index];
+  return fmt::format("{}{}*", public_type(global.type.type), global.is_mutable ? "" : " const");
+}
+
+}  // namespace smelt::emit
+
+std::string smelt::c_prefix(std::string_view text) {
+  const std::string name = emit::readable(text);
+  // `smelt_` is the runtime's, and `fn1_` could be a function's.
+  const auto digit_at = [&](std::size_t i) {
+    return i < name.size() && name[i] >= '0' && name[i] <= '9';
+  };
+  const bool taken = name == "smelt" || name.starts_with("smelt_") || name.starts_with("SMELT") ||
+                     digit_at(0) || (name.starts_with("fn") && digit_at(2));
+  if (name.empty()) return "wasm";
+  return taken ? "wasm_" + name : name;
+}

@@ -1,0 +1,46 @@
+// Places the polls of an interruptible module, so that only bounded work lies between two.
+//
+// Code runs for long by branching back or by calling: even without recursion, a chain of functions
+// that each call the next twice takes exponential time. So there is a poll before each branch back,
+// and at the start of each function that calls. A loop that the `loops` pass has checked walks
+// through memory once, and is left free to be vectorised.
+//
+// A poll changes nothing unless it traps. This comes after `dispatch`, whose short cuts branch back
+// to labels that are not loops.
+#include <algorithm>
+
+#include "translator/ir/rewriter.h"
+#include "translator/passes/passes.h"
+
+namespace smelt::passes {
+
+using namespace ir;
+
+void check_interrupts(Module& module, Counts& counts) {
+  if (!module.interruptible) return;
+  for_each_body(module, [&](Index, Body& body) {
+    Rewriter rewriter(body);
+    const auto poll = [&] {
+      rewriter.out.op(Op::CheckInterrupt);
+      counts.add("polls");
+    };
+    if (std::ranges::any_of(body.code, [](const Inst& inst) { return has(inst.op, kCalls); }))
+      poll();
+
+    std::vector<bool> repeats(body.label_count);  // whether a branch from here to the label does
+    for (Index i = 0; i < body.size(); ++i) {
+      const Inst& inst = body[i];
+      if (inst.op == Op::Label || (inst.op == Op::Loop && inst.imm == 0))
+        repeats[inst.index] = true;
+      const bool goes_back =
+          inst.op == Op::Br && inst.imm != 0
+              ? repeats[inst.imm - 1]
+              : std::ranges::any_of(body.targets(i), [&](Index label) { return repeats[label]; });
+      if (goes_back) poll();
+      rewriter.copy(i);
+    }
+    body = rewriter.finish();
+  });
+}
+
+}  // namespace smelt::passes
