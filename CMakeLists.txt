@@ -13,12 +13,9 @@ include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Precompiled.cmake)
 
-foreach(directory IN ITEMS support translator rt wasi runner targets compile wast bench cli)
+foreach(directory IN ITEMS support translator rt wasi runner targets compile wasm2c wast bench cli)
   add_subdirectory(${directory})
 endforeach()
-if(EXISTS ${PROJECT_SOURCE_DIR}/wasm2c/CMakeLists.txt)
-  add_subdirectory(wasm2c)
-endif()
 
 # ccache saves more than a precompiled header does, and cannot cache what uses one.
 if(NOT CMAKE_CXX_COMPILER_LAUNCHER)

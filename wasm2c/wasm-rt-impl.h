@@ -1,0 +1,28 @@
+// Catching traps, as hosts of stock wasm2c do.
+#ifndef SMELT_WASM_RT_IMPL_H
+#define SMELT_WASM_RT_IMPL_H
+
+#include "wasm-rt-exceptions.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifndef WASM_RT_TRAP_HANDLER
+// Where wasm_rt_trap jumps. To nest wasm_rt_impl_try, copy this and put it back afterwards.
+extern WASM_RT_THREAD_LOCAL wasm_rt_jmp_buf g_wasm_rt_jmp_buf;
+#endif
+
+// Gives zero, and gives a wasm_rt_trap_t later if this thread traps while the calling function is
+// still running.
+#define wasm_rt_impl_try() \
+  (wasm_rt_set_unwind_target(&g_wasm_rt_jmp_buf), WASM_RT_SETJMP(g_wasm_rt_jmp_buf))
+
+// smelt measures the stack, and has no count of calls to save.
+#define WASM_RT_SAVE_STACK_DEPTH() ((void)0)
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,154 @@
+// Memories: the wasm_rt_memory_t views of smelt_memory, and growth, which keeps them current.
+#include <pthread.h>
+
+#include "layer/layer.h"
+
+#ifdef WASM_RT_GROW_FAILED_HANDLER
+void WASM_RT_GROW_FAILED_HANDLER(void);
+#endif
+
+// A memory that the host allocated owns itself; an instance's does not.
+typedef struct {
+  smelt_memory* native;
+  smelt_memory storage;
+} memory_link;
+
+// Covers the view as well as the memory.
+static pthread_mutex_t shared_view_lock = PTHREAD_MUTEX_INITIALIZER;
+
+// The two types of view differ only in their pointers. A shared one is read by other threads.
+#define FIELD(view, memory, name)                                    \
+  ((memory)->type.shared ? &((wasm_rt_shared_memory_t*)(view))->name \
+                         : &((wasm_rt_memory_t*)(view))->name)
+
+static void show_size(void* view, const smelt_memory* memory) {
+  uint64_t size = smelt_memory_size(memory);
+  if (memory->type.shared) {
+    ((wasm_rt_shared_memory_t*)view)->data_end = (void*)(memory->base + size);
+  } else {
+    ((wasm_rt_memory_t*)view)->data = memory->base;
+    ((wasm_rt_memory_t*)view)->data_end = memory->base + size;
+  }
+  __atomic_store_n(FIELD(view, memory, size), size, __ATOMIC_RELEASE);
+  __atomic_store_n(FIELD(view, memory, pages), size >> memory->type.page_size_log2,
+                   __ATOMIC_RELEASE);
+}
+
+static void open_view(void* view, memory_link* link, uint64_t max_pages) {
+  const smelt_memory* memory = link->native;
+  if (memory->type.shared) ((wasm_rt_shared_memory_t*)view)->data = (void*)memory->base;
+  *FIELD(view, memory, page_size) = UINT32_C(1) << memory->type.page_size_log2;
+  *FIELD(view, memory, max_pages) = max_pages;
+  *FIELD(view, memory, is64) = memory->type.is64;
+  *FIELD(view, memory, smelt) = smelt_w2c_seal(link);
+  show_size(view, memory);
+}
+
+static smelt_memory* memory_behind(smelt_w2c_handle handle, const char* what) {
+  return ((memory_link*)smelt_w2c_unseal(handle, what))->native;
+}
+
+static uint64_t grow_viewed(void* view, smelt_memory* memory, uint64_t pages) {
+  if (memory->type.shared) pthread_mutex_lock(&shared_view_lock);
+  uint64_t old = smelt_memory_size(memory) >> memory->type.page_size_log2;
+  uint64_t most = view ? *FIELD(view, memory, max_pages) : UINT64_MAX;
+  old = old <= most && pages <= most - old ? smelt_memory_grow(memory, pages) : UINT64_MAX;
+  if (view) show_size(view, memory);
+  if (memory->type.shared) pthread_mutex_unlock(&shared_view_lock);
+  return old;
+}
+
+static uint64_t grow_or_report(void* view, smelt_memory* memory, uint64_t pages) {
+  uint64_t old = grow_viewed(view, memory, pages);
+#ifdef WASM_RT_GROW_FAILED_HANDLER
+  if (old == UINT64_MAX) {
+    smelt_entry* entry = smelt_thread.entry;
+    bool in_guest = smelt_thread.in_guest;
+    smelt_thread.entry = NULL;
+    smelt_thread.in_guest = false;
+    WASM_RT_GROW_FAILED_HANDLER();
+    smelt_thread.entry = entry;
+    smelt_thread.in_guest = in_guest;
+  }
+#endif
+  return old;
+}
+
+static void allocate(void* view, uint64_t pages, uint64_t max_pages, bool is64, uint32_t page_size,
+                     bool shared) {
+  if (page_size != 1 && page_size != WASM_DEFAULT_PAGE_SIZE) {
+    smelt_w2c_die("a memory's page size is 1 or 65536, not %lu", (unsigned long)page_size);
+  }
+  smelt_memory_type type = {
+      .minimum = pages,
+      .maximum = max_pages,
+      .has_maximum = shared,  // which sets its reservation; any other goes by the view's
+      .is64 = is64,
+      .shared = shared,
+      .page_size_log2 = page_size == 1 ? 0 : 16,
+      .guarded = SMELT_W2C_GUARD_PAGES && !is64 && page_size != 1,
+  };
+  memory_link* link = smelt_w2c_allocate(1, sizeof *link);
+  link->native = &link->storage;
+  if (smelt_memory_init(link->native, &type, NULL) != SMELT_OK) {
+    smelt_w2c_die("%s", smelt_last_message());
+  }
+  open_view(view, link, max_pages);
+}
+
+// ---- For hosts ----
+
+void wasm_rt_allocate_memory(wasm_rt_memory_t* memory, uint64_t pages, uint64_t max_pages,
+                             bool is64, uint32_t page_size) {
+  allocate(memory, pages, max_pages, is64, page_size, false);
+}
+
+void wasm_rt_allocate_memory_shared(wasm_rt_shared_memory_t* memory, uint64_t pages,
+                                    uint64_t max_pages, bool is64, uint32_t page_size) {
+  allocate(memory, pages, max_pages, is64, page_size, true);
+}
+
+uint64_t wasm_rt_grow_memory(wasm_rt_memory_t* memory, uint64_t pages) {
+  return grow_or_report(memory, memory_behind(memory->smelt, "the memory to grow"), pages);
+}
+
+uint64_t wasm_rt_grow_memory_shared(wasm_rt_shared_memory_t* memory, uint64_t pages) {
+  return grow_or_report(memory, memory_behind(memory->smelt, "the memory to grow"), pages);
+}
+
+static void close_view(smelt_w2c_handle* handle) {
+  if (!handle->object) return;
+  memory_link* link = smelt_w2c_unseal(*handle, "the memory to free");
+  smelt_memory_release(link->native);
+  free(link);
+  *handle = (smelt_w2c_handle){0};
+}
+
+void wasm_rt_free_memory(wasm_rt_memory_t* memory) { close_view(&memory->smelt); }
+
+void wasm_rt_free_memory_shared(wasm_rt_shared_memory_t* memory) { close_view(&memory->smelt); }
+
+// ---- For generated code ----
+
+void smelt_w2c_export_memory(void* view, smelt_memory* memory, uint64_t max_pages) {
+  memory_link* link = smelt_w2c_allocate(1, sizeof *link);
+  link->native = memory;
+  memory->owner = view;
+  open_view(view, link, max_pages);
+}
+
+smelt_memory* smelt_w2c_import_memory(void* view, bool shared, const char* what) {
+  if (!view) smelt_w2c_die("%s is null", what);
+  const wasm_rt_memory_t* plain = view;
+  const wasm_rt_shared_memory_t* atomic = view;
+  smelt_memory* memory = memory_behind(shared ? atomic->smelt : plain->smelt, what);
+  if ((shared ? (uintptr_t)atomic->data : (uintptr_t)plain->data) != (uintptr_t)memory->base) {
+    smelt_w2c_die("the host has changed the `data` of %s", what);
+  }
+  __atomic_store_n(&memory->owner, view, __ATOMIC_RELEASE);
+  return memory;
+}
+
+uint64_t smelt_w2c_memory_grow(smelt_memory* memory, uint64_t pages) {
+  return grow_or_report(__atomic_load_n(&memory->owner, __ATOMIC_ACQUIRE), memory, pages);
+}
