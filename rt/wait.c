@@ -1,6 +1,8 @@
 // memory.atomic.wait and notify. Waiters queue by address in a fixed set of buckets, and are woken
 // in the order they came, never spuriously.
 #define _GNU_SOURCE
+#define _FILE_OFFSET_BITS 64
+#define _TIME_BITS 64  // a timeout can reach past 2038
 #include <errno.h>
 #include <pthread.h>
 #include <time.h>

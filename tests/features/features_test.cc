@@ -89,10 +89,10 @@ TEST_F(Features, AVeryLargeFrameExhaustsTheStack) {
 }
 
 TEST_F(Features, TheExampleHostBuildsAsDocumented) {
-  succeed({"translate", SMELT_SOURCE_DIR "/examples/calc.wat", "-o", "calc.c"});
+  succeed({"translate", SMELT_SOURCE_DIR "/examples/minimal/calc.wat", "-o", "calc.c"});
   const ProcessResult result =
       shell("root='" SMELT_SOURCE_DIR "'; '" SMELT_C_COMPILER
-            "' -I. -I\"$root/rt/include\" \"$root/examples/host.c\" calc.c "
+            "' -I. -I\"$root/rt/include\" \"$root/examples/minimal/host.c\" calc.c "
             "\"$root\"/rt/*.c -pthread -lm -o host && ./host");
   EXPECT_EQ(result.out, "3\n") << result.err;
 }

@@ -58,6 +58,10 @@ std::string extent(const Inst& inst) {
   return fmt::format("{}u, {}u", inst.imm, end);
 }
 
+std::string type_in_memory(const Inst& access, Type type) {
+  return access.size < size_of(type) ? fmt::format("u{}", 8 * access.size) : c_type(type);
+}
+
 // U32 for u32.
 std::string short_access(std::string type) {
   type[0] = static_cast<char>(type[0] - 'a' + 'A');
@@ -86,6 +90,7 @@ class FunctionWriter {
         targeted_[body_[i].op == Op::Br ? destination(body_[i]) : label] = true;
       if (has(body_[i].op, ir::kAccesses)) memories_.insert(body_[i].index);
     }
+    if (unit_.plan.has_guarded_memory) unit_.require_header("<smelt/guard.h>");
     for (Index i = 0; i < body_.size(); ++i) instruction(i);
     unit_.body(function_);
     return fmt::format("\n{} {{\n{}{}{}{}}}\n", unit_.body_head(function_), memory_locals(),
@@ -256,12 +261,7 @@ class FunctionWriter {
         return inst.size < size_of(inst.type)
                    ? fmt::format("({}){}", c_type(inst.type), place(i, inst.type))
                    : place(i, inst.type);
-      case Op::Store: {
-        const Type stored = body_[body_.arg(i, 1)].type;
-        const std::string target = place(i, stored);
-        if (inst.size == size_of(stored)) return fmt::format("{} = {}", target, bare(i, 1));
-        return fmt::format("{} = (u{}){}", target, 8 * inst.size, operand(i, 1));
-      }
+      case Op::Store: return store(i);
       case Op::MemoryBytes:
         return module_.memories[inst.index].shared
                    ? fmt::format("smelt_memory_size({})", unit_.memory(inst.index))
@@ -298,6 +298,27 @@ class FunctionWriter {
     return fmt::format("PINNED({}) = {}", target, bare(i, 0));
   }
 
+  std::string store(Index i) {
+    const Inst& inst = body_[i];
+    const Type type = body_[body_.arg(i, 1)].type;
+    const bool may_straddle =
+        inst.access == Access::Checked && module_.memories[inst.index].guarded && inst.size > 1;
+    const std::string target = may_straddle ? address(i) : place(i, type);
+    const std::string value = inst.size == size_of(type)
+                                  ? bare(i, 1)
+                                  : fmt::format("(u{}){}", 8 * inst.size, operand(i, 1));
+    if (!may_straddle) return fmt::format("{} = {}", target, value);
+    return fmt::format("STORE({}, {} + {}, {})", type_in_memory(inst, type), base_of(inst.index),
+                       target, value);
+  }
+
+  // Of a Load or Store, with its offset.
+  std::string address(Index i) {
+    std::string text = operand(i, 0);
+    if (body_[i].imm == 0) return text;
+    return (text == "0u" ? "" : text + " + ") + integer(body_[i].imm, "");
+  }
+
   // The lvalue of a Load or Store.
   std::string place(Index i, Type type) {
     const Inst& inst = body_[i];
@@ -306,8 +327,7 @@ class FunctionWriter {
     const bool plain =
         inst.access == Access::Safe ||
         (inst.access == Access::Checked && !unit_.plan.has_guarded_memory && !memory.shared);
-    const std::string stored =
-        inst.size < size_of(type) ? fmt::format("u{}", 8 * inst.size) : c_type(type);
+    const std::string stored = type_in_memory(inst, type);
     const std::string_view macro = plain ? "SAFE" : "AT";
     if (inst.access == Access::Checked && !memory.guarded) {
       const std::string size = memory.shared
@@ -316,10 +336,8 @@ class FunctionWriter {
       return fmt::format("{}({}, smelt_checked({}, {}, {}, {}))", macro, stored, base, size,
                          bare(i, 0), extent(inst));
     }
-    std::string address = operand(i, 0);
-    if (inst.imm != 0) address = (address == "0u" ? "" : address + " + ") + integer(inst.imm, "");
-    if (inst.index == 0 && !plain) return fmt::format("{}({})", short_access(stored), address);
-    return fmt::format("{}({}, {} + {})", macro, stored, base, address);
+    if (inst.index == 0 && !plain) return fmt::format("{}({})", short_access(stored), address(i));
+    return fmt::format("{}({}, {} + {})", macro, stored, base, address(i));
   }
 
   std::string from_table(Index i) {

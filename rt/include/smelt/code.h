@@ -15,6 +15,17 @@
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "big-endian targets are not supported"
 #endif
+#if !(defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))) &&                \
+    !(defined(__LP64__) && defined(__riscv_float_abi_double) && defined(__riscv_atomic)) && \
+    !(defined(__arm__) && defined(__ARM_PCS_VFP) && __ARM_ARCH >= 7 && __ARM_ARCH_PROFILE == 'A')
+#error "this architecture is not supported; `smelt targets` lists those that are"
+#endif
+#if !defined(__linux__) && !defined(__ENVIRONMENT_MAC_OS_X_VERSION_MIN_REQUIRED__)
+#error "this operating system is not supported; `smelt targets` lists those that are"
+#endif
+#if defined(__arm__) && defined(__ARM_NEON)
+#error "NEON flushes denormals to zero on 32-bit Arm; compile this file with -mfpu=vfpv3-d16"
+#endif
 
 // The warnings turned off here are about the guest's logic, not the translation's.
 #ifdef __clang__

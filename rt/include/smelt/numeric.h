@@ -8,8 +8,9 @@
 // ---- select ----
 
 // A guest may select on a secret, so this must not become a branch. Clang is told that it cannot
-// predict the condition; other compilers are given a mask that they cannot see through.
-#ifdef __clang__
+// predict the condition. Other compilers, and clang where the processor may have no conditional
+// move, are given a mask that they cannot see through.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define SMELT_SELECT(type)                                         \
   SMELT_HELPER type type##_select(type a, type b, u32 condition) { \
     return __builtin_unpredictable(condition != 0) ? a : b;        \
