@@ -1,7 +1,10 @@
-// smelt build: a module in, a stand-alone executable out.
+// smelt build: a module in, a stand-alone executable or a library with its headers out.
+#include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <list>
 #include <string>
 #include <vector>
 
@@ -13,18 +16,120 @@
 #include "compile/toolchain.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/text.h"
 
 namespace smelt::cli {
 namespace {
 
+using compile::Product;
+
+struct Request {
+  std::string output;
+  std::string name;  // the prefix of a library's C names
+  fs::path header;   // a library's
+  bool pgo = false;
+  compile::Words training;
+  ProgramOptions options;
+
+  [[nodiscard]] bool is_library() const { return options.compiler.product != Product::Executable; }
+
+  // Where a library's copy of <smelt/...> goes.
+  [[nodiscard]] fs::path runtime_headers() const { return header.parent_path() / "smelt"; }
+};
+
+Product library_kind(const std::string& name) {
+  if (name == "static") return Product::StaticLibrary;
+  if (name == "shared") return Product::SharedLibrary;
+  throw UsageError("--lib is static or shared, not '" + printable(name) + "'");
+}
+
+void name_executable(Request& request, const fs::path& module) {
+  if (!request.name.empty()) throw UsageError("--name is for a library; use it with --lib");
+  if (!request.output.empty()) return;
+  if (!module.has_extension()) throw UsageError("name the executable with -o");
+  request.output = module.stem();
+}
+
+std::string_view library_extension(const compile::CompilerOptions& options) {
+  if (options.product == Product::StaticLibrary) return ".a";
+  return options.machine.target->system == targets::System::Macos ? ".dylib" : ".so";
+}
+
+// calc for libcalc.a, and for libcalc.so.1.
+std::string library_stem(const fs::path& library) {
+  std::string stem = library.filename();
+  const std::size_t version = stem.find(".so.");
+  stem = version == std::string::npos ? library.stem().native() : stem.substr(0, version);
+  return stem.starts_with("lib") && stem != "lib" ? stem.substr(3) : stem;
+}
+
+void name_library(Request& request, const fs::path& module) {
+  if (request.pgo) throw UsageError("--pgo trains an executable, so it cannot be used with --lib");
+  if (const compile::Words& words = request.options.run.words(); !words.empty()) {
+    throw UsageError(words[0] + " is a run option; a library's host decides such things itself");
+  }
+  if (!request.name.empty() && c_prefix(request.name) != request.name) {
+    throw UsageError("--name must suit C identifiers, as '" + c_prefix(request.name) + "' does");
+  }
+  if (request.output.empty()) {
+    if (request.name.empty() && module == "-") throw UsageError("name the library with -o or -n");
+    const std::string stem = request.name.empty() ? module.stem().native() : request.name;
+    request.output =
+        fmt::format("{}{}{}", request.name.empty() && stem.starts_with("lib") ? "" : "lib", stem,
+                    library_extension(request.options.compiler));
+  }
+  const std::string stem = library_stem(request.output);
+  request.header = fs::path(request.output).replace_filename(stem + ".h");
+  if (request.name.empty()) request.name = c_prefix(stem);
+  if (fs::path(request.output).extension() == ".h") {
+    throw UsageError("-o names the library, not its header");
+  }
+  // C has no way to escape these in an #include.
+  if (std::ranges::any_of(stem, [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; })) {
+    throw UsageError("the name of a library cannot hold quotes, backslashes or control characters");
+  }
+}
+
 // A build can take minutes, so what is plainly wrong with its destination is said first.
-void check_destination(const fs::path& output) {
+void check_destination(const Input& input, const fs::path& output) {
+  input.check_not_overwritten_by(output);
   std::error_code missing;
   if (fs::is_directory(output, missing)) throw os_error(output.native(), "cannot write", EISDIR);
   if (fs::is_other(output, missing)) return;
   if (access(fs::absolute(output).parent_path().c_str(), W_OK) != 0) {
     throw os_error(output.native(), "cannot write", errno);
   }
+}
+
+void check_destinations(const Input& input, const Request& request) {
+  check_destination(input, request.output);
+  if (!request.is_library()) return;
+  std::error_code missing;
+  if (fs::is_other(request.output, missing)) {
+    throw Error(request.output + ": a library must be a file, with its headers beside it");
+  }
+  check_destination(input, request.header);
+  const fs::path directory = request.runtime_headers();
+  if (fs::exists(directory, missing) && !fs::is_directory(directory, missing)) {
+    throw os_error(directory.native(), "cannot write the runtime's headers", ENOTDIR);
+  }
+}
+
+// Headers that are already right are left alone, so that nothing is rebuilt for them.
+void add_header(std::list<PendingFile>& files, const fs::path& path, std::string_view text) {
+  std::error_code missing;
+  if (!fs::is_regular_file(path, missing) || read_file(path) != text)
+    files.emplace_back(path, text);
+}
+
+void add_headers(std::list<PendingFile>& files, const Request& request, const std::string& header) {
+  make_directories(request.runtime_headers());
+  // WASI is in every library, whether or not this module imports it.
+  const std::string roots = header + "\n#include <smelt/wasi.h>\n";
+  for (const fs::path& source : compile::RuntimeFiles().headers_included_by(roots)) {
+    add_header(files, request.runtime_headers() / source.filename(), read_file(source));
+  }
+  add_header(files, request.header, header);
 }
 
 void save_sources(const compile::Sources& sources, const fs::path& directory) {
@@ -34,52 +139,68 @@ void save_sources(const compile::Sources& sources, const fs::path& directory) {
   }
 }
 
-}  // namespace
-
-int build_command(Parser& parser) {
-  std::string output;
-  bool pgo = false;
-  ProgramOptions options;
-  parser.option("-o,--output", "EXE", "The executable to write (default the module's stem)",
-                output);
-  parser.flag("--pgo", "Optimise for a training run with the arguments after --", pgo);
-  options.add_to(parser);
-  std::vector<std::string> operands = parser.parse("MODULE [--pgo -- TRAINING ARGUMENTS...]");
-  options.run.check();
-
-  compile::Words training;
-  if (pgo && !operands.empty()) {
-    const std::size_t count = std::min(parser.escaped_operands(), operands.size() - 1);
-    training.assign(operands.end() - static_cast<std::ptrdiff_t>(count), operands.end());
-    operands.resize(operands.size() - count);
-  }
-  const std::string& operand = only_module(operands);
-  if (output.empty() && !fs::path(operand).has_extension()) {
-    throw UsageError("name the executable with -o");
-  }
-  if (output.empty()) output = fs::path(operand).stem();
-
-  const Input input(operand);
-  input.check_not_overwritten_by(output);
-  check_destination(output);
-  compile::BuildOptions build = {.progress_label = "Compiling"};
-  if (options.compiler.debug) build.debug_directory = fs::absolute(output + ".src");
+void build(const Input& input, const Request& request) {
+  const ProgramOptions& options = request.options;
+  compile::BuildOptions how = {.progress_label = "Compiling",
+                               .library_name = fs::path(request.output).filename()};
+  if (options.compiler.debug) how.debug_directory = fs::absolute(request.output + ".src");
 
   const BuildCache cache;
   compile::Sources sources;
-  std::string executable;
+  std::string product;
   input.attribute_errors([&] {
-    sources = translate_program(input, options, options.run.words());
+    sources = request.is_library()
+                  ? translate_library(input, options, request.name, request.header.filename())
+                  : translate_program(input, options, options.run.words());
     compile::Toolchain toolchain(options.compiler, cache.get());
     const compile::Scratch work(cache.get());
-    executable =
-        read_file(pgo ? build_with_profile(toolchain, sources, build, training, work.path())
-                      : toolchain.build(sources, build, work.path()));
+    product = read_file(
+        request.pgo ? build_with_profile(toolchain, sources, how, request.training, work.path())
+                    : toolchain.build(sources, how, work.path()));
   });
-  PendingFile pending(output, executable, /*executable=*/true);
-  if (options.compiler.debug) save_sources(sources, build.debug_directory);
-  pending.commit();
+
+  // No file changes unless all could be written.
+  std::list<PendingFile> files;
+  if (request.is_library()) add_headers(files, request, sources.header.text);
+  files.emplace_back(request.output, product, options.compiler.product != Product::StaticLibrary);
+  if (options.compiler.debug) save_sources(sources, how.debug_directory);
+  for (PendingFile& file : files) file.commit();
   cache.trim();
+}
+
+}  // namespace
+
+int build_command(Parser& parser) {
+  Request request;
+  ProgramOptions& options = request.options;
+  parser.option("-o,--output", "FILE", "The executable or library (default from the module's name)",
+                request.output);
+  parser.option("--lib", "static|shared", "Build a library, and write its headers beside it",
+                [&](const std::string& kind) { options.compiler.product = library_kind(kind); });
+  parser.option("-n,--name", "PREFIX", "The prefix of a library's C names (default its name)",
+                request.name);
+  parser.flag("--pgo", "Optimise for a training run with the arguments after --", request.pgo);
+  TargetOptions target;
+  target.add_to(parser);
+  options.add_to(parser);
+  std::vector<std::string> operands = parser.parse("MODULE [--pgo -- TRAINING ARGUMENTS...]");
+  options.run.check();
+  options.compiler.machine = target.choose(options.passes.optimize);
+
+  if (request.pgo && !operands.empty()) {
+    const std::size_t count = std::min(parser.escaped_operands(), operands.size() - 1);
+    request.training.assign(operands.end() - static_cast<std::ptrdiff_t>(count), operands.end());
+    operands.resize(operands.size() - count);
+  }
+  const std::string& operand = only_module(operands);
+  if (request.is_library()) {
+    name_library(request, operand);
+  } else {
+    name_executable(request, operand);
+  }
+  const Input input(operand);
+  check_destinations(input, request);
+  build(input, request);
   return 0;
 }
 

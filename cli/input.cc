@@ -16,6 +16,18 @@ namespace {
 
 constexpr std::size_t kLargestInput = std::size_t{1} << 30;
 
+void run_passes(ir::Module& module, const PassOptions& options) {
+  const std::vector<PassCount> counts = optimize(module, options.optimize);
+  if (options.report) print_pass_report(counts);
+}
+
+compile::Sources sources_of(compile::Program program, bool verbose) {
+  if (verbose) {
+    for (const std::string& note : program.notes) fmt::print(stderr, "{}\n", printable(note));
+  }
+  return std::move(program.sources);
+}
+
 }  // namespace
 
 const std::string& only_module(const std::vector<std::string>& operands) {
@@ -66,13 +78,17 @@ compile::Sources translate_program(const Input& input, const ProgramOptions& opt
                                    const compile::Words& built_in) {
   ir::Module module = read_module(input.bytes());
   compile::check_imports(module, options.run.trap_unknown_imports());
-  const std::vector<PassCount> counts = optimize(module, options.passes.optimize);
-  if (options.passes.report) print_pass_report(counts);
-  compile::Program program = compile::emit_program(module, options.unit_size, built_in);
-  if (options.compiler.verbose) {
-    for (const std::string& note : program.notes) fmt::print(stderr, "{}\n", printable(note));
-  }
-  return std::move(program.sources);
+  run_passes(module, options.passes);
+  return sources_of(compile::emit_program(module, options.unit_size, built_in),
+                    options.compiler.verbose);
+}
+
+compile::Sources translate_library(const Input& input, const ProgramOptions& options,
+                                   const std::string& name, const std::string& header_file) {
+  ir::Module module = read_module(input.bytes());
+  run_passes(module, options.passes);
+  return sources_of(compile::emit_library(module, options.unit_size, name, header_file),
+                    options.compiler.verbose);
 }
 
 }  // namespace smelt::cli

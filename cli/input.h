@@ -42,4 +42,8 @@ void print_pass_report(const std::vector<PassCount>& counts);
 compile::Sources translate_program(const Input& input, const ProgramOptions& options,
                                    const compile::Words& built_in);
 
+// The same into a library, which may import anything. `name` prefixes the C names.
+compile::Sources translate_library(const Input& input, const ProgramOptions& options,
+                                   const std::string& name, const std::string& header_file);
+
 }  // namespace smelt::cli

@@ -81,6 +81,27 @@ void add_compiler_options(Parser& parser, compile::CompilerOptions& options) {
   parser.flag("-v,--verbose", "Show the commands", options.verbose);
 }
 
+void TargetOptions::add_to(Parser& parser) {
+  parser.group("Target");
+  parser.option("--target", "TARGET", "The machine to compile for; see `smelt targets`", target);
+  parser.option("--cpu", "CPU", "Its processor (default this one, or a --target's baseline)", cpu);
+}
+
+targets::Machine TargetOptions::choose(OptimizeOptions& optimize) const {
+  const targets::Machine machine = targets::find_machine(target, cpu);
+  if (!machine.target->has_guard_pages()) optimize.bounds = Bounds::Explicit;
+  return machine;
+}
+
+compile::Words TargetOptions::cflags(targets::Family family) const {
+  const targets::Machine machine = targets::find_machine(target, cpu);
+  // zig has no flag but the processor's to turn NEON off, or unaligned accesses on.
+  const bool names_cpu = !cpu.empty() || (family == targets::Family::Zig && !machine.is_native);
+  compile::Words flags = names_cpu ? targets::cpu_flags(*machine.cpu, family) : compile::Words{};
+  targets::append(flags, targets::embedding_flags(family, *machine.target));
+  return flags;
+}
+
 void RunOptions::add_to(Parser& parser) {
   parser.group("Running");
   for (const RunOption& option : kRunOptions) {

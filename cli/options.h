@@ -7,6 +7,7 @@
 #include "cli/parser.h"
 #include "compile/program.h"
 #include "compile/toolchain.h"
+#include "targets/target.h"
 #include "translator/translator.h"
 
 namespace smelt::cli {
@@ -19,6 +20,21 @@ struct PassOptions {
 void add_pass_options(Parser& parser, OptimizeOptions& options);
 void add_pass_options(Parser& parser, PassOptions& options);
 void add_compiler_options(Parser& parser, compile::CompilerOptions& options);
+
+// --target and --cpu.
+struct TargetOptions {
+  std::string target{targets::kNative};
+  std::string cpu;
+
+  void add_to(Parser& parser);
+
+  // Call it after parsing. Makes bounds explicit where guard pages cannot serve. Throws UsageError
+  // for a machine that is not supported.
+  targets::Machine choose(OptimizeOptions& optimize) const;
+
+  // What generated C needs in another's build, with the processor's flags if one was named.
+  [[nodiscard]] compile::Words cflags(targets::Family family) const;
+};
 
 // The options that the runner applies when a program starts, kept as the words that it reads.
 class RunOptions {

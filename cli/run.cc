@@ -47,6 +47,8 @@ void build_into_cache(const Input& input, const ProgramOptions& options,
   const compile::Sources sources = translate_program(input, options, {});
   const bool debug = options.compiler.debug;
   compile::BuildOptions build = {.progress_label = "Compiling"};
+  // The key holds this processor's features, so only a user's flags can ask for others.
+  build.checks_cpu = !options.compiler.flags.empty();
   if (debug) build.debug_directory = cache.entry_path(key) / "src";
 
   const compile::Scratch work(cache);
@@ -84,6 +86,7 @@ int run_command(Parser& parser) {
       parser.parse("MODULE [GUEST ARGUMENTS...]", Operands::EndOptions);
   if (operands.empty()) throw UsageError("no module was given");
   options.run.check();
+  options.compiler.machine = TargetOptions().choose(options.passes.optimize);
   const Input input(operands[0]);
   const compile::Cache cache(compile::Cache::default_root());
 

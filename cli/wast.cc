@@ -106,12 +106,19 @@ int wast_command(Parser& parser) {
   double timeout = options.timeout.count();
   parser.option("--timeout", "SECONDS", "Stop a compiled script after this long (default 300)",
                 timeout);
+  std::string emulator;
+  parser.option("--emulator", "COMMAND", "Start each script with this (default QEMU, if needed)",
+                emulator);
+  TargetOptions target;
+  target.add_to(parser);
   add_compiler_options(parser, compiler);
   add_pass_options(parser, options.optimize);
   const std::vector<std::string> scripts = find_scripts(parser.parse("SCRIPT|DIRECTORY..."));
   if (scripts.empty()) throw UsageError("no script was given");
   if (!(timeout > 0)) throw UsageError("--timeout must be more than zero");
   options.timeout = Seconds(timeout);
+  compiler.machine = target.choose(options.optimize);
+  options.emulator = targets::find_emulator(emulator, compiler.machine);
 
   const std::vector<Input> inputs(scripts.begin(), scripts.end());
   const BuildCache cache;

@@ -40,6 +40,11 @@ Words train(const fs::path& executable, const Words& arguments, const fs::path& 
 
 fs::path build_with_profile(Toolchain& toolchain, const Sources& sources, BuildOptions options,
                             const Words& arguments, const fs::path& work) {
+  const targets::Machine& machine = toolchain.options().machine;
+  if (machine.needs_emulator()) {
+    throw UsageError("--pgo runs the program, which cannot be done here for " +
+                     std::string(machine.target->name));
+  }
   const targets::Compiler& compiler = toolchain.compiler();
   if (compiler.family() == Family::Zig) throw Error("--pgo needs clang or gcc, not zig cc");
   const fs::path profiles = work / "profiles";

@@ -85,6 +85,19 @@ std::string data_file_name(const ir::Module& module) {
   return fmt::format("data-{}.bin", content_hash(hashes));
 }
 
+Program emit(const ir::Module& module, EmitOptions options) {
+  options.data_file = data_file_name(module);
+  Translation translation = emit_c(module, options);
+  Program program = {.notes = std::move(translation.notes)};
+  program.sources.data = {options.data_file, std::move(translation.data)};
+  program.sources.header = {options.header_file, std::move(translation.header)};
+  std::vector<SourceFile>& units = program.sources.units;
+  for (std::string& text : translation.units) {
+    units.push_back({fmt::format("module-{}.c", units.size()), std::move(text)});
+  }
+  return program;
+}
+
 }  // namespace
 
 bool is_provided(const ir::Module& module, const ir::Import& import) {
@@ -111,16 +124,14 @@ void check_imports(const ir::Module& module, bool trap_unknown_functions) {
 }
 
 Program emit_program(const ir::Module& module, std::size_t unit_size, const Words& run_options) {
-  const EmitOptions options = {.data_file = data_file_name(module), .unit_size = unit_size};
-  Translation translation = emit_c(module, options);
-  Program program = {.notes = std::move(translation.notes)};
-  program.sources.data = {options.data_file, std::move(translation.data)};
-  std::vector<SourceFile>& units = program.sources.units;
-  for (std::string& text : translation.units) {
-    units.push_back({fmt::format("module-{}.c", units.size()), std::move(text)});
-  }
-  units.push_back({"main.c", main_source(run_options)});
+  Program program = emit(module, {.unit_size = unit_size});
+  program.sources.units.push_back({"main.c", main_source(run_options)});
   return program;
+}
+
+Program emit_library(const ir::Module& module, std::size_t unit_size, const std::string& name,
+                     const std::string& header_file) {
+  return emit(module, {.name = name, .header_file = header_file, .unit_size = unit_size});
 }
 
 }  // namespace smelt::compile

@@ -1,4 +1,5 @@
-// From a module to the C sources of a stand-alone program, whose main() is in runner/.
+// From a module to the C sources of a stand-alone program, whose main() is in runner/, or of a
+// library.
 #pragma once
 
 #include <cstddef>
@@ -27,5 +28,9 @@ struct Program {
 
 // The module must have been optimised. `run_options` are built in.
 Program emit_program(const ir::Module& module, std::size_t unit_size, const Words& run_options);
+
+// The same with a typed API in place of main(). `name` prefixes the C names.
+Program emit_library(const ir::Module& module, std::size_t unit_size, const std::string& name,
+                     const std::string& header_file);
 
 }  // namespace smelt::compile

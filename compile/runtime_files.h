@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "support/file.h"
@@ -21,6 +22,12 @@ class RuntimeFiles {
 
   [[nodiscard]] targets::Words include_flags() const;
   [[nodiscard]] std::vector<fs::path> sources() const;
+
+  // Those that a library holds: the runtime and WASI, without a main().
+  [[nodiscard]] std::vector<fs::path> library_sources() const;
+
+  // The <smelt/...> headers that C text includes, and those that they include.
+  [[nodiscard]] std::vector<fs::path> headers_included_by(std::string_view text) const;
 
   [[nodiscard]] fs::path simde_header() const { return share_ / "rt/include/smelt/simde.h"; }
 

@@ -16,7 +16,6 @@ namespace smelt::compile {
 namespace {
 
 using targets::append;
-using targets::flags_for;
 using targets::Purpose;
 
 constexpr unsigned kMostJobs = 1024;
@@ -52,10 +51,11 @@ std::vector<std::size_t> largest_first(const std::vector<SourceFile>& units) {
 Toolchain::Toolchain(CompilerOptions options, Cache cache)
     : options_(checked(std::move(options))),
       cache_(std::move(cache)),
-      command_(targets::find_compiler(options_.compiler)),
+      command_(targets::find_compiler(options_.compiler, options_.machine)),
       launcher_(targets::find_launcher(options_.launcher)),
-      compiler_fingerprint_(targets::command_fingerprint(command_) + '\n' +
-                            targets::cpu_fingerprint()),
+      compiler_fingerprint_(fmt::format("{}\n{}\n{}", targets::command_fingerprint(command_),
+                                        options_.machine.description(),
+                                        targets::cpu_fingerprint())),
       slots_(options_.jobs) {}
 
 std::string Toolchain::fingerprint() const {
@@ -65,13 +65,28 @@ std::string Toolchain::fingerprint() const {
 
 const targets::Compiler& Toolchain::compiler() {
   const std::scoped_lock lock(compiler_mutex_);
-  if (!compiler_) compiler_.emplace(command_, options_.verbose);
+  if (!compiler_) compiler_.emplace(command_, options_.verbose, options_.machine, options_.flags);
   return *compiler_;
 }
 
-Words Toolchain::with_user_flags(Words flags) {
-  append(flags, options_.flags);
-  append(flags, flags_for(Purpose::Exactness, compiler().family()));
+Words Toolchain::flags_for(Purpose purpose) {
+  return targets::flags_for(purpose, compiler().family(), *options_.machine.target);
+}
+
+Words Toolchain::product_flags() {
+  return flags_for(options_.product == Product::Executable ? Purpose::Program : Purpose::Library);
+}
+
+// The runtime is for the baseline whatever the user's flags say, so that it can report a processor
+// that cannot run the module. It is most of a small program's size and little of its time, but a
+// library's host calls it in loops.
+Words Toolchain::runtime_flags() {
+  Words flags = {options_.product == Product::Executable ? "-Os" : "-O2"};
+  append(flags, targets::machine_flags(options_.machine.baseline(), compiler().family()));
+  append(flags, flags_for(Purpose::Runtime));
+  append(flags, product_flags());
+  append(flags, targets::without_cpu_flags(options_.flags));
+  append(flags, flags_for(Purpose::Exactness));
   return flags;
 }
 
@@ -83,13 +98,17 @@ void Toolchain::compile(const Words& flags, const fs::path& source, const fs::pa
 }
 
 Words Toolchain::unit_flags(const BuildOptions& options) {
-  const targets::Family family = compiler().family();
   Words flags = {fmt::format("-O{}", options_.level)};
-  append(flags, flags_for(Purpose::Module, family));
-  if (options_.level == 1) append(flags, flags_for(Purpose::Quick, family));
-  if (options_.debug) append(flags, flags_for(Purpose::Debug, family));
+  append(flags, targets::machine_flags(options_.machine, compiler().family()));
+  append(flags, flags_for(Purpose::Backtraces));
+  append(flags, flags_for(Purpose::Module));
+  append(flags, product_flags());
+  if (options_.level == 1) append(flags, flags_for(Purpose::Quick));
+  if (options_.debug) append(flags, flags_for(Purpose::Debug));
   append(flags, options.flags);
-  return with_user_flags(std::move(flags));
+  append(flags, options_.flags);
+  append(flags, flags_for(Purpose::Exactness));
+  return flags;
 }
 
 // Returns the flags that load the SIMDe header, compiled once for `flags`. Parsing it takes longer
@@ -115,7 +134,8 @@ Words Toolchain::compile_units(const Sources& sources, const BuildOptions& optio
                                const fs::path& work) {
   const Words flags = unit_flags(options);
   const std::string settings =
-      fmt::format("{}\n{}\n{}\n{}\n", compiler_fingerprint_, runtime_.headers_id(),
+      fmt::format("{}\n{}\n{}\n{}\n", compiler_fingerprint_,
+                  sources.header.name.empty() ? runtime_.headers_id() : runtime_.id(),
                   join_words(flags), options.debug_directory.native());
 
   // These flags name the scratch directory, which leaves no trace in the objects.
@@ -148,6 +168,8 @@ Words Toolchain::compile_units(const Sources& sources, const BuildOptions& optio
 
   make_directories(directory);
   if (!sources.data.name.empty()) write_file(work / sources.data.name, sources.data.text);
+  if (!sources.header.name.empty())
+    write_file(directory / sources.header.name, sources.header.text);
 
   Words objects;
   std::uint64_t total = 0;
@@ -167,6 +189,9 @@ Words Toolchain::compile_units(const Sources& sources, const BuildOptions& optio
     const bool has_data =
         !sources.data.name.empty() && unit.text.find(sources.data.name) != std::string::npos;
     if (has_data) key.parts.emplace_back(sources.data.text);
+    if (order[job] == 0 && !sources.header.name.empty()) {
+      key.parts.emplace_back(sources.header.text);
+    }
     const bool cached = options.cache_objects && cache_.fetch(key, object);
     if (!cached || options_.debug) write_file(directory / unit.name, unit.text);
     if (!cached) {
@@ -181,15 +206,17 @@ Words Toolchain::compile_units(const Sources& sources, const BuildOptions& optio
 const Words& Toolchain::runtime_objects() {
   const std::scoped_lock lock(runtime_mutex_);
   if (!runtime_objects_.empty()) return runtime_objects_;
-  if (targets::is_default_compiler(command_) && options_.flags.empty() &&
-      fs::exists(runtime_.archive())) {
+  const bool is_program = options_.product == Product::Executable;
+  if (is_program && !options_.machine.is_foreign() && targets::is_default_compiler(command_) &&
+      options_.flags.empty() && fs::exists(runtime_.archive())) {
     return runtime_objects_ = {runtime_.archive()};
   }
 
-  const Words flags = with_user_flags(flags_for(Purpose::Runtime, compiler().family()));
+  const Words flags = runtime_flags();
   const std::string settings =
       fmt::format("{}\n{}\n{}\n", compiler_fingerprint_, runtime_.id(), join_words(flags));
-  const std::vector<fs::path> sources = runtime_.sources();
+  const std::vector<fs::path> sources =
+      is_program ? runtime_.sources() : runtime_.library_sources();
   runtime_directory_.emplace(cache_);
   Words objects(sources.size());
   run_jobs(sources.size(), options_.jobs, [&](std::size_t i) {
@@ -203,17 +230,56 @@ const Words& Toolchain::runtime_objects() {
   return runtime_objects_ = std::move(objects);
 }
 
+// One object, or none if the module needs no more than the baseline.
+Words Toolchain::cpu_check_objects(const fs::path& work) {
+  const std::string text = compiler().macros().cpu_check_source(*options_.machine.target);
+  if (text.empty()) return {};
+  const Words flags = runtime_flags();
+  const std::string settings =
+      fmt::format("{}\n{}\n{}\n", compiler_fingerprint_, runtime_.headers_id(), join_words(flags));
+  const CacheKey key = {EntryKind::Object, {settings, text}};
+  const fs::path object = work / "check-cpu.o";
+  if (!cache_.fetch(key, object)) {
+    write_file(work / "check-cpu.c", text);
+    Words local = flags;
+    local.push_back(fmt::format("-ffile-prefix-map={}=.", work.native()));
+    compile(local, work / "check-cpu.c", object);
+    cache_.insert(key, object);
+  }
+  return {object};
+}
+
+// zig compiles its C library for the processor that the link names.
+Words Toolchain::link_flags(const BuildOptions& options) {
+  Words flags = targets::machine_flags(options_.machine.baseline(), compiler().family());
+  append(flags, options.flags);
+  append(flags, targets::without_cpu_flags(options_.flags));
+  append(flags, flags_for(Purpose::Link));
+  if (options_.product == Product::Executable) {
+    append(flags, flags_for(Purpose::LinkProgram));
+  } else {
+    append(flags, flags_for(Purpose::LinkLibrary));
+    append(flags, targets::library_name_flags(*options_.machine.target, options.library_name));
+  }
+  return flags;
+}
+
 fs::path Toolchain::build(const Sources& sources, const BuildOptions& options,
                           const fs::path& work) {
   Words arguments = compile_units(sources, options, work);
+  if (options_.product == Product::Executable && options.checks_cpu) {
+    append(arguments, cpu_check_objects(work));
+  }
   append(arguments, runtime_objects());
-  append(arguments, options.flags);
-  append(arguments, options_.flags);
-  append(arguments, flags_for(Purpose::Link, compiler().family()));
-  fs::path executable = work / "program";
+  fs::path product = work / "program";
   const Slot slot(slots_);
-  compiler().link(arguments, executable);
-  return executable;
+  if (options_.product == Product::StaticLibrary) {
+    compiler().archive(arguments, product);
+  } else {
+    append(arguments, link_flags(options));
+    compiler().link(arguments, product);
+  }
+  return product;
 }
 
 }  // namespace smelt::compile

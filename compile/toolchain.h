@@ -1,7 +1,8 @@
-// From C text to an executable: compiles units in parallel, through the cache, and links them with
-// the runtime.
+// From C text to an executable or a library: compiles units in parallel, through the cache, and
+// joins them with the runtime.
 #pragma once
 
+#include <cstdint>
 #include <mutex>
 #include <optional>
 #include <semaphore>
@@ -17,7 +18,11 @@ namespace smelt::compile {
 
 using targets::Words;
 
+enum class Product : std::uint8_t { Executable, StaticLibrary, SharedLibrary };
+
 struct CompilerOptions {
+  targets::Machine machine = targets::find_machine();
+  Product product = Product::Executable;
   std::string compiler;  // empty for the default
   std::string launcher;  // empty for none
   Words flags;
@@ -34,7 +39,8 @@ struct SourceFile {
 
 struct Sources {
   std::vector<SourceFile> units;
-  SourceFile data;  // the file that a unit has the assembler include, if it has a name
+  SourceFile data;    // the file that a unit has the assembler include, if it has a name
+  SourceFile header;  // the typed API, which the first unit includes, if it has a name
 };
 
 struct BuildOptions {
@@ -42,6 +48,8 @@ struct BuildOptions {
   bool cache_objects = true;       // false if `flags` name files that the objects depend on
   fs::path debug_directory = ".";  // where the debug information says that the units are
   std::string progress_label;      // empty for no progress bar
+  bool checks_cpu = true;          // an executable says so if the processor lacks its instructions
+  std::string library_name;        // the file name that a shared library is looked for by
 };
 
 // Any thread may call build(). No more than `jobs` compilers run at once.
@@ -57,17 +65,22 @@ class Toolchain {
   [[nodiscard]] std::string fingerprint() const;
 
   const targets::Compiler& compiler();
+  [[nodiscard]] const RuntimeFiles& runtime() const { return runtime_; }
 
-  // Writes the sources to `work`/src, and returns the executable, which is in `work` too.
+  // Writes the sources to `work`/src, and returns the product, which is in `work` too.
   fs::path build(const Sources& sources, const BuildOptions& options, const fs::path& work);
 
  private:
-  Words with_user_flags(Words flags);
+  Words flags_for(targets::Purpose purpose);
+  Words product_flags();
+  Words runtime_flags();
   void compile(const Words& flags, const fs::path& source, const fs::path& object);
   Words unit_flags(const BuildOptions& options);
   Words precompiled_simde(const Words& flags, const fs::path& work);
   Words compile_units(const Sources& sources, const BuildOptions& options, const fs::path& work);
   const Words& runtime_objects();
+  Words cpu_check_objects(const fs::path& work);
+  Words link_flags(const BuildOptions& options);
 
   CompilerOptions options_;
   Cache cache_;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "support/error.h"
+#include "support/prefix.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "targets/launcher.h"
@@ -84,24 +85,57 @@ Words configuration_without_rpath(std::string_view probe_output) {
   return has_rpath ? flags : Words{};
 }
 
+Words find_cross_compiler(const Target& target) {
+  if (const auto variable = environment_variable("SMELT_ZIG")) {
+    return resolve(*variable, "from SMELT_ZIG");
+  }
+  if (const auto zig = find_program("zig")) return {*zig, "cc"};
+  if (const auto gcc = find_program(fmt::format("{}-gcc", target.name))) return {*gcc};
+  throw Error(
+      fmt::format("cannot find a C compiler for {}: put zig on PATH or name it with SMELT_ZIG, or "
+                  "name a cross-compiler with --cc",
+                  target.name));
+}
+
+ProcessResult probe(Words command, const Words& flags, bool verbose) {
+  append(command, flags);
+  append(command, {"-dM", "-E", "-x", "c", "/dev/null"});
+  return run_checked(command, "the C compiler", verbose);
+}
+
 }  // namespace
 
-Words find_compiler(const std::string& requested) {
+Words find_compiler(const std::string& requested, const Machine& machine) {
   if (!requested.empty()) return resolve(requested, "from --cc");
   if (const auto variable = environment_variable("SMELT_CC")) {
     return resolve(*variable, "from SMELT_CC");
   }
-  for (const char* name : {SMELT_DEFAULT_CC, "clang", "cc"}) {
+  if (machine.is_foreign()) return find_cross_compiler(*machine.target);
+  for (const std::string& name : Words{built_with_compiler(), "clang", "cc"}) {
+    if (name.empty()) continue;
     if (const auto program = find_program(name)) return {*program};
   }
   throw Error("cannot find a C compiler: install clang or gcc, or name one with --cc or SMELT_CC");
+}
+
+Words find_emulator(const std::string& requested, const Machine& machine) {
+  if (!requested.empty()) return resolve(requested, "from --emulator", "emulator");
+  if (!machine.needs_emulator()) return {};
+  const Target& target = *machine.target;
+  const std::string qemu = fmt::format("qemu-{}", target.architecture_name());
+  if (target.system == System::Macos) {
+    throw Error(fmt::format("cannot run programs for {} here without --emulator", target.name));
+  }
+  if (const auto program = find_program(qemu)) return {*program};
+  throw Error(fmt::format("cannot run programs for {}: install {} or name another with --emulator",
+                          target.name, qemu));
 }
 
 Words find_launcher(const std::string& requested) {
   return requested.empty() ? Words{} : resolve(requested, "from --launcher", "launcher");
 }
 
-bool is_default_compiler(const Words& command) { return command == Words{SMELT_DEFAULT_CC}; }
+bool is_default_compiler(const Words& command) { return command == Words{built_with_compiler()}; }
 
 std::string command_fingerprint(const Words& command) {
   std::string text = join_words(command);
@@ -114,21 +148,41 @@ std::string command_fingerprint(const Words& command) {
   return text;
 }
 
-Compiler::Compiler(Words command, bool verbose) : command_(std::move(command)), verbose_(verbose) {
-  Words probe = command_;
-  append(probe, {"-v", "-dM", "-E", "-x", "c", "/dev/null"});
-  const ProcessResult answer = run_checked(probe, "the C compiler", verbose_);
-  const auto defines = [&](std::string_view name) {
-    return answer.out.find(fmt::format("#define {} ", name)) != std::string::npos;
+Compiler::Compiler(Words command, bool verbose, const Machine& machine, const Words& user_flags)
+    : command_(std::move(command)), verbose_(verbose) {
+  const auto refuse_for = [&](const std::string& mismatch) {
+    if (mismatch.empty()) return;
+    throw Error(fmt::format("{} does not compile for {}: {}{}", join_words(command_),
+                            machine.target->name, mismatch,
+                            machine.is_native ? "; name another machine with --target" : ""));
   };
-  if (!defines("__GNUC__")) {
-    throw Error(
-        fmt::format("{} is not a C compiler that smelt can use: it needs clang, gcc or "
-                    "zig cc",
-                    join_words(command_)));
+
+  if (std::ranges::any_of(command_, is_zig)) {
+    family_ = Family::Zig;
+  } else {
+    const Macros own(probe(command_, {}, verbose_).out);
+    if (!own.defines("__GNUC__")) {
+      throw Error(
+          fmt::format("{} is not a C compiler that smelt can use: it needs clang, gcc or zig cc",
+                      join_words(command_)));
+    }
+    family_ = own.defines("__clang__") ? Family::Clang : Family::Gcc;
+    // One that is for another architecture would only complain about the processor's name.
+    const std::string_view first = split(machine.target->architecture_macros(), ' ').front();
+    if ((family_ == Family::Gcc || !machine.is_foreign()) && !own.defines(first)) {
+      refuse_for(own.mismatch(machine));
+    }
   }
-  family_ = defines("__clang__") ? Family::Clang : Family::Gcc;
-  if (std::ranges::any_of(command_, is_zig)) family_ = Family::Zig;
+
+  Words flags = machine_flags(machine, family_);
+  append(flags, user_flags);
+  append(flags, flags_for(Purpose::Exactness, family_, *machine.target));
+  // It has the C library's macros, and shows that the compiler has a C library for the target.
+  if (!machine.is_native) append(flags, {"-include", "stdint.h"});
+  if (family_ == Family::Clang) flags.emplace_back("-v");
+  const ProcessResult answer = probe(command_, flags, verbose_);
+  macros_ = Macros(answer.out);
+  refuse_for(macros_.mismatch(machine));
   if (family_ == Family::Clang) link_configuration_ = configuration_without_rpath(answer.err);
 }
 
@@ -142,6 +196,21 @@ void Compiler::link(const Words& arguments, const fs::path& output) const {
   Words all = link_configuration_;
   append(all, arguments);
   produce(std::move(all), output);
+}
+
+void Compiler::archive(const Words& objects, const fs::path& output) const {
+  Words command;
+  if (family_ == Family::Zig) {
+    command = {*std::ranges::find_if(command_, is_zig), "ar"};
+  } else {
+    std::optional<fs::path> tool = family_ == Family::Clang ? find_tool("llvm-ar") : std::nullopt;
+    if (!tool) tool = find_tool("ar");
+    if (!tool) throw Error("cannot find ar, which makes a static library; it comes with binutils");
+    command = {*tool};
+  }
+  append(command, {"qcsD", output});
+  append(command, objects);
+  run_checked(command, "the archiver", verbose_);
 }
 
 Words Compiler::launcher_flags(const Words& flags) const {
@@ -174,10 +243,14 @@ void Compiler::produce(Words arguments, const fs::path& output, const Words& lau
   }
 }
 
-void Compiler::run_tool(const std::string& name, const Words& arguments) const {
+std::optional<fs::path> Compiler::find_tool(const std::string& name) const {
   Words query = command_;
   query.push_back("-print-prog-name=" + name);
-  const auto tool = find_program(trim(run_checked(query, "the C compiler", verbose_).out));
+  return find_program(trim(run_checked(query, "the C compiler", verbose_).out));
+}
+
+void Compiler::run_tool(const std::string& name, const Words& arguments) const {
+  const auto tool = find_tool(name);
   if (!tool) throw Error(fmt::format("cannot find {}, which comes with {}", name, command_[0]));
   Words command = {*tool};
   append(command, arguments);

@@ -11,46 +11,44 @@
 namespace smelt::targets {
 namespace {
 
-constexpr unsigned bit(Family family) { return 1U << static_cast<unsigned>(family); }
-
 constexpr unsigned kGcc = bit(Family::Gcc);
+constexpr unsigned kClang = bit(Family::Clang);
 constexpr unsigned kZig = bit(Family::Zig);
-constexpr unsigned kLlvm = bit(Family::Clang) | kZig;
+constexpr unsigned kLlvm = kClang | kZig;
 constexpr unsigned kAll = kGcc | kLlvm;
 
-#if defined(__x86_64__) || defined(__i386__)
-constexpr std::string_view kNativeCpu = "-march=native";
-#elif defined(__aarch64__) || defined(__powerpc64__)
-constexpr std::string_view kNativeCpu = "-mcpu=native";
-#else
-constexpr std::string_view kNativeCpu;
-#endif
+constexpr unsigned kX86 = bit(Architecture::X86_64);
+constexpr unsigned kRiscv = bit(Architecture::Riscv64);
+constexpr unsigned kArm = bit(Architecture::Arm);
+constexpr unsigned kAnyArchitecture = ~0U;
+
+constexpr unsigned kMacos = bit(System::Macos);
 
 struct Row {
   Purpose purpose;
   unsigned families;
   std::string_view flags;
+  unsigned architectures = kAnyArchitecture;
+  unsigned systems = kAnySystem;
 };
 
 constexpr std::array kRows = {
-    Row{Purpose::Module, kAll, kNativeCpu},
     // A backtrace unwinds by these tables, and names inlined functions from the line tables.
-    Row{Purpose::Module, kAll, "-fasynchronous-unwind-tables"},
-    Row{Purpose::Module, kLlvm, "-gline-tables-only -gno-column-info"},
-    Row{Purpose::Module, kGcc, "-g1"},
-    Row{Purpose::Module, kAll, "-fno-stack-protector"},
+    Row{Purpose::Backtraces, kAll, "-fasynchronous-unwind-tables"},
+    Row{Purpose::Backtraces, kLlvm, "-gline-tables-only -gno-column-info"},
+    Row{Purpose::Backtraces, kGcc, "-g1"},
     // Line tables have no variables to track, and only this way of tracking them sees that at once.
-    Row{Purpose::Module, kLlvm, "-mllvm -experimental-debug-variable-locations=false"},
+    Row{Purpose::Backtraces, kLlvm, "-mllvm -experimental-debug-variable-locations=false"},
+
+    Row{Purpose::Module, kAll, "-fno-stack-protector"},
     // The producer has inlined already. Doing it again adds a third to the code and to the time, so
     // it is kept for helpers, for the smallest callees and for calls in loops.
     Row{Purpose::Module, kLlvm, "-mllvm -inline-threshold=10 -mllvm -hot-callsite-rel-freq=8"},
     Row{Purpose::Module, kLlvm, "-mllvm -locally-hot-callsite-threshold=100"},
-#if defined(__x86_64__) || defined(__i386__)
     // A short loop that straddles two lines of the instruction cache is a tenth slower.
-    Row{Purpose::Module, kAll, "-falign-loops=64"},
+    Row{Purpose::Module, kAll, "-falign-loops=64", kX86},
     // A select on a secret must stay a conditional move.
-    Row{Purpose::Module, kLlvm, "-mllvm -x86-cmov-converter=false"},
-#endif
+    Row{Purpose::Module, kLlvm, "-mllvm -x86-cmov-converter=false", kX86},
     // zig turns its sanitizer on at -O0.
     Row{Purpose::Module, kZig, "-fno-sanitize=undefined"},
 
@@ -60,7 +58,13 @@ constexpr std::array kRows = {
     // Linear memory is read and written as every type.
     Row{Purpose::Exactness, kAll, "-fno-strict-aliasing"},
     // A large frame must not step over the stack's guard.
-    Row{Purpose::Exactness, kAll, "-fstack-clash-protection"},
+    Row{Purpose::Exactness, kGcc, "-fstack-clash-protection"},
+    Row{Purpose::Exactness, kLlvm, "-fstack-clash-protection", ~kArm, kLinux},
+    // NEON flushes denormals to zero.
+    Row{Purpose::Exactness, kGcc | kClang, "-mfpu=vfpv3-d16", kArm},
+    // Otherwise each access is made byte by byte, which is slow and tears in shared memory.
+    Row{Purpose::Exactness, kGcc, "-mno-strict-align", kRiscv},
+    Row{Purpose::Exactness, kClang, "-mno-scalar-strict-align", kRiscv},
     // Unbounded recursion must exhaust the stack, not become a loop.
     Row{Purpose::Exactness, kAll, "-fno-optimize-sibling-calls"},
 
@@ -72,13 +76,26 @@ constexpr std::array kRows = {
     Row{Purpose::Debug, kAll, "-g"},
     Row{Purpose::Debug, kGcc, "-g2"},
 
-    // The runtime is most of a small program's size, and little of any program's time.
-    Row{Purpose::Runtime, kAll, "-std=gnu11 -Os -fasynchronous-unwind-tables"},
+    Row{Purpose::Runtime, kAll, "-std=gnu11 -fasynchronous-unwind-tables"},
     Row{Purpose::Runtime, kAll, "-ffunction-sections -fdata-sections"},
 
-    Row{Purpose::Link, kAll, "-pthread -Wl,--gc-sections -Wl,--as-needed -lm"},
-    Row{Purpose::Link, kAll & ~kZig, "-static-libgcc"},
-    Row{Purpose::Link, kZig, "-g -lunwind"},
+    // zig makes position-independent code, but an executable's thread-local data is never loaded
+    // late.
+    Row{Purpose::Program, kZig, "-DSMELT_STATIC_TLS"},
+    Row{Purpose::Library, kAll, "-fPIC"},
+    // Otherwise gcc inlines no function that the library exports.
+    Row{Purpose::Library, kGcc, "-fno-semantic-interposition"},
+
+    Row{Purpose::Link, kAll, "-pthread -Wl,--gc-sections -Wl,--as-needed -lm", kAnyArchitecture,
+        kLinux},
+    Row{Purpose::Link, kAll, "-Wl,-dead_strip", kAnyArchitecture, kMacos},
+    Row{Purpose::Link, kAll & ~kZig, "-static-libgcc", kAnyArchitecture, kLinux},
+    Row{Purpose::Link, kZig, "-g -fno-sanitize=undefined"},
+    Row{Purpose::LinkProgram, kZig, "-lunwind", kAnyArchitecture, kLinux},
+    Row{Purpose::LinkProgram, kAll, "-static", kAnyArchitecture, bit(System::Musl)},
+    Row{Purpose::LinkLibrary, kAll, "-shared"},
+    // The fault handler, and a destructor for each thread, stay installed after dlclose.
+    Row{Purpose::LinkLibrary, kAll, "-Wl,-z,nodelete", kAnyArchitecture, kLinux},
 };
 
 // These also link start-up code that makes the processor flush denormals to zero.
@@ -87,14 +104,44 @@ constexpr std::array<std::string_view, 4> kInexactFlags = {
 
 }  // namespace
 
-Words flags_for(Purpose purpose, Family family) {
+Words flags_for(Purpose purpose, Family family, const Target& target) {
   Words flags;
   for (const Row& row : kRows) {
-    if (row.purpose == purpose && (row.families & bit(family)) != 0) {
+    if (row.purpose == purpose && (row.families & bit(family)) != 0 &&
+        (row.architectures & bit(target.architecture)) != 0 &&
+        (row.systems & bit(target.system)) != 0) {
       append(flags, split_words(row.flags));
     }
   }
   return flags;
+}
+
+Words cpu_flags(const Cpu& cpu, Family family) {
+  return split_words(family == Family::Zig ? cpu.zig_flags : cpu.flags);
+}
+
+// A gcc has one target, and a clang's own may come with a configuration that another name loses.
+Words machine_flags(const Machine& machine, Family family) {
+  Words flags;
+  if (family == Family::Zig && !machine.is_native) {
+    flags = {"-target", std::string(machine.target->name)};
+  } else if (family == Family::Clang && machine.is_foreign()) {
+    flags = {"--target=" + std::string(machine.target->clang_triple)};
+  }
+  append(flags, cpu_flags(*machine.cpu, family));
+  return flags;
+}
+
+Words embedding_flags(Family family, const Target& target) {
+  Words flags = flags_for(Purpose::Module, family, target);
+  append(flags, flags_for(Purpose::Exactness, family, target));
+  return flags;
+}
+
+// -Wl would split the name at a comma.
+Words library_name_flags(const Target& target, const std::string& file_name) {
+  if (target.system == System::Macos) return {"-install_name", "@rpath/" + file_name};
+  return {"-Xlinker", "-soname", "-Xlinker", file_name};
 }
 
 void check_user_flags(const Words& flags) {

@@ -9,13 +9,13 @@
 namespace smelt::targets {
 namespace {
 
-struct Cpu {
+struct PlannedCpu {
   std::string name;
   Words flags;
 };
 
-Cpu clang_cpu(const Words& words) {
-  Cpu cpu;
+PlannedCpu clang_cpu(const Words& words) {
+  PlannedCpu cpu;
   for (std::size_t i = 0; i + 1 < words.size(); ++i) {
     if (words[i] == "-target-cpu") cpu.name = words[i + 1];
     if (words[i] == "-target-feature") {
@@ -25,8 +25,8 @@ Cpu clang_cpu(const Words& words) {
   return cpu;
 }
 
-Cpu gcc_cpu(const Words& words) {
-  Cpu cpu;
+PlannedCpu gcc_cpu(const Words& words) {
+  PlannedCpu cpu;
   for (std::size_t i = 0; i + 1 < words.size(); ++i) {
     const std::string& word = words[i];
     if (word.starts_with("-march=") || word.starts_with("-mcpu=")) {
@@ -38,10 +38,11 @@ Cpu gcc_cpu(const Words& words) {
   return cpu;
 }
 
-Cpu planned_cpu(Family family, std::string_view plan) {
+PlannedCpu planned_cpu(Family family, std::string_view plan) {
   for (const std::string_view line : split(plan, '\n')) {
     if (!line.starts_with(' ') || line.find("cc1") == std::string_view::npos) continue;
-    Cpu cpu = family == Family::Gcc ? gcc_cpu(split_words(line)) : clang_cpu(split_words(line));
+    PlannedCpu cpu =
+        family == Family::Gcc ? gcc_cpu(split_words(line)) : clang_cpu(split_words(line));
     if (!cpu.name.empty() && cpu.name != "native") return cpu;
   }
   throw Error("--launcher needs the name of this processor, and the C compiler does not give it");
@@ -54,7 +55,8 @@ bool names_native_cpu(std::string_view flag) {
 }
 
 Words portable_flags(const Words& flags, Family family, std::string_view plan) {
-  const Cpu cpu = std::ranges::any_of(flags, names_native_cpu) ? planned_cpu(family, plan) : Cpu{};
+  const PlannedCpu cpu =
+      std::ranges::any_of(flags, names_native_cpu) ? planned_cpu(family, plan) : PlannedCpu{};
   Words result;
   for (const std::string& flag : flags) {
     if (names_native_cpu(flag)) {

@@ -62,7 +62,9 @@ ProcessResult execute(const Plan& plan, const ScriptOptions& options,
   std::string requests;
   for (const Step& step : plan.steps) requests += step.request + '\n';
   write_file(work / "requests", requests);
-  return run_process({executable}, {.input = work / "requests", .timeout = options.timeout});
+  compile::Words command = options.emulator;
+  command.push_back(executable);
+  return run_process(command, {.input = work / "requests", .timeout = options.timeout});
 }
 
 // One line from the host.

@@ -12,7 +12,8 @@ namespace smelt::wast {
 
 struct ScriptOptions {
   OptimizeOptions optimize;
-  Seconds timeout{300};  // for the compiled script's run
+  Seconds timeout{300};     // for the compiled script's run
+  compile::Words emulator;  // the command that starts it, if it is for another machine
 };
 
 // If the compiler fails, that is a failure of the script in the report.

@@ -38,8 +38,10 @@ std::string translate(const TestModule& module, const Variant& variant, Totals* 
 void compile(const targets::Compiler& compiler, int level, const fs::path& source,
              const fs::path& library) {
   using targets::Purpose;
-  targets::Words flags = targets::flags_for(Purpose::Module, compiler.family());
-  targets::append(flags, targets::flags_for(Purpose::Exactness, compiler.family()));
+  targets::Words flags = targets::machine_flags(targets::find_machine(), compiler.family());
+  for (const Purpose purpose : {Purpose::Backtraces, Purpose::Module, Purpose::Exactness}) {
+    targets::append(flags, targets::flags_for(purpose, compiler.family()));
+  }
   targets::append(flags,
                   {"-O" + std::to_string(level), "-g0", "-fPIC", "-Wall", "-Wextra", "-Werror",
                    "-I" SMELT_RT_INCLUDE_DIR, "-idirafter", SMELT_SIMDE_INCLUDE_DIR});
