@@ -1,10 +1,17 @@
 // smelt translate: a module in, C source and a header out.
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <iterator>
+#include <list>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/options.h"
+#include "cli/standalone.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "translator/translator.h"
@@ -12,9 +19,15 @@
 namespace smelt::cli {
 namespace {
 
+using Files = std::vector<compile::SourceFile>;
+
+constexpr unsigned kMostUnits = 1024;
+
 struct Output {
   std::string path = "-";
   std::string name;
+  unsigned units = 1;
+  std::string standalone;  // a directory
 
   [[nodiscard]] bool is_standard_output() const { return path == "-" || path == "/dev/stdout"; }
 
@@ -25,6 +38,13 @@ struct Output {
   }
 
   [[nodiscard]] fs::path header() const { return fs::path(path).replace_extension(".h"); }
+
+  // NAME.c, NAME-1.c, NAME-2.c and so on.
+  [[nodiscard]] std::string unit_name(std::size_t number) const {
+    const fs::path first = fs::path(path).filename();
+    if (number == 0) return first;
+    return fmt::format("{}-{}{}", first.stem().native(), number, first.extension().native());
+  }
 
   void write(std::string_view text) const {
     if (is_standard_output()) {
@@ -48,6 +68,29 @@ void check_names(const Output& output) {
   }
 }
 
+// Checks the options against each other, and names the files of a stand-alone directory.
+void settle(Output& output, const std::string& operand, bool emit_ir) {
+  if (output.units < 1 || output.units > kMostUnits) {
+    throw UsageError(fmt::format("--units is from 1 to {}", kMostUnits));
+  }
+  if (emit_ir) {
+    if (output.units == 1 && output.standalone.empty()) return;
+    throw UsageError("--emit-ir writes no C, so it takes neither --units nor --standalone");
+  }
+  check_names(output);
+  if (!output.standalone.empty()) {
+    if (output.path != "-") throw UsageError("with --standalone, --name names the files, not -o");
+    if (output.name.empty()) {
+      output.name = operand == "-" ? "wasm" : c_prefix(fs::path(operand).stem().native());
+    }
+    output.path = fs::path(output.standalone) / (output.name + ".c");
+    check_standalone_directory(output.standalone);
+  }
+  if (output.units > 1 && !output.has_header()) {
+    throw UsageError("--units writes several files, so it needs -o NAME.c or --standalone");
+  }
+}
+
 Translation emit(const ir::Module& module, const Output& output) {
   EmitOptions options;
   if (output.has_header()) {
@@ -55,7 +98,35 @@ Translation emit(const ir::Module& module, const Output& output) {
     options.header_file = output.header().filename();
   }
   if (!output.name.empty()) options.name = output.name;
+  if (output.units > 1) options.unit_count = output.units;
   return emit_c(module, options);
+}
+
+Files files_of(Translation translation, const Output& output) {
+  Files files = {{output.header().filename(), std::move(translation.header)}};
+  for (std::size_t i = 0; i < translation.units.size(); ++i) {
+    files.push_back({output.unit_name(i), std::move(translation.units[i])});
+  }
+  return files;
+}
+
+bool uses_wasi(const ir::Module& module) {
+  return std::ranges::any_of(module.imports, [](const ir::Import& import) {
+    return import.module == "wasi" || import.module.starts_with("wasi_");
+  });
+}
+
+// No file changes unless all could be written.
+void write_all(const Files& files, const Output& output, const Input& input) {
+  const fs::path directory = fs::path(output.path).parent_path();
+  for (const compile::SourceFile& file : files)
+    input.check_not_overwritten_by(directory / file.name);
+  std::list<PendingFile> pending;
+  for (const compile::SourceFile& file : files) {
+    if (!output.standalone.empty()) make_directories((directory / file.name).parent_path());
+    pending.emplace_front(directory / file.name, file.text);
+  }
+  for (PendingFile& file : pending) file.commit();
 }
 
 }  // namespace
@@ -64,35 +135,48 @@ int translate_command(Parser& parser) {
   Output output;
   bool emit_ir = false;
   PassOptions passes;
+  TargetOptions target;
   parser.option("-o,--output", "NAME.c", "Write this and NAME.h (default standard output)",
                 output.path);
   parser.option("-n,--name", "PREFIX", "The prefix of the C names (default NAME)", output.name);
+  parser.option("--units", "COUNT", "Split the C into NAME.c, NAME-1.c and so on (default 1)",
+                output.units);
+  parser.option("--standalone", "DIR", "Write the C here, with its runtime and a Makefile",
+                [&output](const std::string& directory) {
+                  if (directory.empty()) throw UsageError("--standalone needs a directory");
+                  output.standalone = directory;
+                });
   parser.flag("--emit-ir", "Write the IR after the passes, and no C", emit_ir);
+  target.add_to(parser);
   add_pass_options(parser, passes);
   const std::string operand = only_module(parser.parse("MODULE"));
-  if (!emit_ir) check_names(output);
-  const bool writes_header = !emit_ir && output.has_header();
+  target.choose(passes.optimize);
+  settle(output, operand, emit_ir);
 
   const Input input(operand);
   input.check_not_overwritten_by(output.path);
-  if (writes_header) input.check_not_overwritten_by(output.header());
   Translation translation;
+  Standalone standalone = {.name = output.name};
   input.attribute_errors([&] {
     ir::Module module = read_module(input.bytes());
     const std::vector<PassCount> counts = optimize(module, passes.optimize);
     if (passes.report) print_pass_report(counts);
     translation = emit_ir ? Translation{.units = {print_ir(module)}} : emit(module, output);
+    standalone.uses_wasi = uses_wasi(module);
   });
 
-  if (!writes_header) {
+  if (emit_ir || !output.has_header()) {
     output.write(translation.units.front());
     return 0;
   }
-  // Neither file changes unless both could be written.
-  PendingFile source(output.path, translation.units.front());
-  PendingFile header(output.header(), translation.header);
-  header.commit();
-  source.commit();
+  Files files = files_of(std::move(translation), output);
+  if (!output.standalone.empty()) {
+    standalone.clang_flags = target.cflags(targets::Family::Clang);
+    standalone.gcc_flags = target.cflags(targets::Family::Gcc);
+    standalone.zig_flags = target.cflags(targets::Family::Zig);
+    std::ranges::move(standalone_files(standalone, files), std::back_inserter(files));
+  }
+  write_all(files, output, input);
   return 0;
 }
 

@@ -49,5 +49,76 @@ TEST_F(Translate, ReportsOnPassesToStandardError) {
               Not(HasSubstr("tables")));
 }
 
+TEST_F(Translate, SplitsIntoAGivenNumberOfUnits) {
+  write("calc.wat", read_file(SMELT_SOURCE_DIR "/examples/minimal/calc.wat"));
+  succeed({"translate", "calc.wat", "--units", "3", "-o", "calc.c"});
+  EXPECT_EQ(shell("echo *.[ch] | tr ' ' '\\n' | LC_ALL=C sort").out,
+            "calc-1.c\ncalc-2.c\ncalc.c\ncalc.h\n");
+  fail(2, {"translate", "calc.wat", "--units", "3"}, {"--units", "-o"});
+  fail(2, {"translate", "calc.wat", "--units", "0", "-o", "calc.c"}, {"from 1"});
+  fail(2, {"translate", "calc.wat", "--units", "2", "--emit-ir"}, {"--emit-ir"});
+}
+
+TEST_F(Translate, NoUnitChangesUnlessAllCan) {
+  write("m.c", "old");
+  write("m-1.c", read("hello.wat"));
+  fail(1, {"translate", "m-1.c", "--units", "2", "-o", "m.c"}, {"replace the module"});
+  make_directories(path("m-2.c"));
+  fail(1, {"translate", "hello.wat", "--units", "3", "-o", "m.c"}, {"m-2.c"});
+  EXPECT_EQ(read("m.c"), "old");
+  EXPECT_FALSE(fs::exists(path("m.h")));
+}
+
+TEST_F(Translate, AStandaloneDirectoryHasOnlyWhatItNeeds) {
+  if (!find_program("make") || !find_program("gcc")) GTEST_SKIP() << "make or gcc is missing";
+  write("calc.wat", read_file(SMELT_SOURCE_DIR "/examples/minimal/calc.wat"));
+  write("host.c", read_file(SMELT_SOURCE_DIR "/examples/minimal/host.c"));
+  succeed({"translate", "calc.wat", "--standalone", "new/a place"});
+  EXPECT_EQ(shell("LC_ALL=C ls new/*/smelt-runtime").out, "LICENSE\nrt\nsmelt\n");
+  const ProcessResult result = shell(R"(mv new/* calc && make -C calc CC=gcc >&2 &&
+    gcc -Icalc -Icalc/smelt-runtime host.c calc/libcalc.a -pthread -lm && ./a.out)");
+  EXPECT_EQ(result.out, "3\n") << result.err;
+}
+
+TEST_F(Translate, AStandaloneDirectoryTakesWasiAndSimde) {
+  if (!find_program("make")) GTEST_SKIP() << "make is missing";
+  write("m.wat", R"((import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+    (func (export "f") (param i32) (call $exit (i32x4.bitmask (i32x4.splat (local.get 0))))))");
+  write("host.c", R"(#include <smelt/wasi.h>
+    #include "other.h"
+    int main(void) {
+      other_imports imports = {.wasi = smelt_wasi_create()};
+      other_instance* instance;
+      if (other_create(&imports, 0, &instance) || other_call_f(instance, -1) != SMELT_EXITED) return 1;
+      return smelt_wasi_exit_code(imports.wasi);
+    })");
+  succeed({"translate", "m.wat", "--standalone", "out", "--name", "other", "--units", "2"});
+  EXPECT_THAT(read("out/smelt-runtime/simde/COPYING"), HasSubstr("Permission is hereby granted"));
+  write_compiler("");
+  const ProcessResult result = shell(R"(make -C out CC="$PWD/cc" CFLAGS=-O0 &&
+    ./cc -Iout -Iout/smelt-runtime host.c out/libother.a -pthread -lm && ./a.out)");
+  EXPECT_EQ(result.exit_code, 15) << result.err;
+  EXPECT_THAT(result.out, testing::ContainsRegex("-O0 .*-ffp-contract=off"));
+}
+
+TEST_F(Translate, StandaloneReplacesOnlyItsOwnMakefile) {
+  succeed({"translate", "hello.wat", "--standalone", "out"});
+  succeed({"translate", "hello.wat", "--standalone", "out"});
+  write("Makefile", "mine");
+  fail(1, {"translate", "hello.wat", "--standalone", "."}, {"Makefile", "will not replace"});
+  EXPECT_EQ(read("Makefile"), "mine");
+  EXPECT_FALSE(fs::exists(path("hello.c")));
+  fail(2, {"translate", "hello.wat", "--standalone", "out", "-o", "m.c"}, {"--name"});
+  write("bad.wat", "(func i32.add)");
+  fail(1, {"translate", "bad.wat", "--standalone", "none"}, {"bad.wat"});
+  EXPECT_FALSE(fs::exists(path("none")));
+}
+
+TEST_F(Translate, A32BitTargetGetsExplicitBounds) {
+  EXPECT_EQ(succeed({"translate", "hello.wat", "--target", "armv7l-linux"}),
+            succeed({"translate", "hello.wat", "--bounds=explicit"}));
+  fail(2, {"translate", "hello.wat", "--target", "s390x-linux"}, {"s390x-linux"});
+}
+
 }  // namespace
 }  // namespace smelt
