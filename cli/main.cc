@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/manual.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/interrupt.h"
@@ -26,6 +27,8 @@ struct Command {
   int (*run)(Parser&);
 };
 
+int generate_command(Parser& parser);
+
 constexpr std::array kCommands = {
     Command{"run", "Compile a module, or find it in the cache, and run it", run_command},
     Command{"build", "Compile a module into a stand-alone executable", build_command},
@@ -36,7 +39,29 @@ constexpr std::array kCommands = {
     Command{"wast", "Run specification test scripts", wast_command},
     Command{"bench", "Measure a module on smelt and on other runtimes", bench_command},
     Command{"cache", "Show or clear the cache", cache_command},
+    Command{"generate", "Write the manual page, or the completions for a shell", generate_command},
 };
+
+int generate_command(Parser& parser) {
+  const std::string what = join_words(parser.parse("man | bash | zsh | fish"));
+  std::vector<Usage> commands;
+  commands.reserve(kCommands.size());
+  for (const Command& command : kCommands) {
+    commands.push_back(Parser::describe(command.name, command.summary, command.run));
+  }
+  if (what == "man") {
+    write_standard_output(manual_page(commands, SMELT_VERSION));
+  } else if (what == "bash") {
+    write_standard_output(bash_completions(commands));
+  } else if (what == "zsh") {
+    write_standard_output(zsh_completions(commands));
+  } else if (what == "fish") {
+    write_standard_output(fish_completions(commands));
+  } else {
+    throw UsageError("expected one of man, bash, zsh and fish");
+  }
+  return 0;
+}
 
 std::string overview() {
   std::string text =

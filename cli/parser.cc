@@ -5,10 +5,12 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <stdexcept>
 #include <utility>
 
 #include "support/error.h"
 #include "support/file.h"
+#include "support/text.h"
 
 namespace smelt::cli {
 namespace {
@@ -29,11 +31,31 @@ Number parse_number(const std::string& names, const std::string& text, const cha
 
 Parser::Parser(const std::string& command, const std::string& summary,
                std::vector<std::string> words)
-    : app_(std::make_unique<CLI::App>(summary, "smelt " + command)), words_(std::move(words)) {
+    : app_(std::make_unique<CLI::App>(summary, "smelt " + command)),
+      words_(std::move(words)),
+      usage_{command, summary} {
   app_->set_help_flag("-h,--help", "Show this help")->group(group_);
+  record("-h,--help", "", "Show this help");
 }
 
 Parser::~Parser() = default;
+
+Usage Parser::describe(const std::string& command, const std::string& summary,
+                       int (*run)(Parser&)) {
+  Parser parser(command, summary, {});
+  parser.describes_ = true;
+  try {
+    run(parser);
+  } catch (const HelpShown&) {
+    return parser.usage_;
+  }
+  throw std::logic_error("smelt " + command + " never parsed its command line");
+}
+
+void Parser::record(const std::string& names, const std::string& value, const std::string& help) {
+  const std::vector<std::string_view> list = split(names, ',');
+  usage_.options.push_back({{list.begin(), list.end()}, value, help, group_});
+}
 
 void Parser::group(std::string heading) { group_ = std::move(heading); }
 
@@ -44,6 +66,7 @@ void Parser::flag(const std::string& names, const std::string& help, bool& targe
 void Parser::flag(const std::string& names, const std::string& help,
                   const std::function<void()>& take) {
   app_->add_flag_callback(names, take, help)->trigger_on_parse()->group(group_);
+  record(names, "", help);
 }
 
 void Parser::option(const std::string& names, const std::string& value, const std::string& help,
@@ -77,6 +100,7 @@ void Parser::option(const std::string& names, const std::string& value, const st
     return true;
   };
   app_->add_option(names, callback, help)->type_name(value)->trigger_on_parse()->group(group_);
+  record(names, value, help);
 }
 
 bool Parser::needs_next_word(const std::string& word) const {
@@ -92,6 +116,9 @@ bool Parser::needs_next_word(const std::string& word) const {
 }
 
 std::vector<std::string> Parser::parse(const std::string& usage, Operands placement) {
+  usage_.operands = usage;
+  if (describes_) throw HelpShown();
+
   std::vector<std::string> options;
   std::vector<std::string> operands;
   auto word = words_.begin();

@@ -22,6 +22,21 @@ enum class Operands : std::uint8_t {
   EndOptions,  // all from the first operand on is an operand, whatever it looks like
 };
 
+// A command as --help shows it, for the manual page and the completions.
+struct Usage {
+  struct Option {
+    std::vector<std::string> names;
+    std::string value;  // empty for a flag
+    std::string help;
+    std::string group;
+  };
+
+  std::string command;
+  std::string summary;
+  std::string operands;
+  std::vector<Option> options;
+};
+
 // `names` is a list such as "-o,--output". An option may be repeated: a vector collects the values,
 // and otherwise the last one counts.
 class Parser {
@@ -30,6 +45,10 @@ class Parser {
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;
   ~Parser();
+
+  // Runs a command as far as its call of parse(), and returns what it declared.
+  static Usage describe(const std::string& command, const std::string& summary,
+                        int (*run)(Parser&));
 
   // The heading under which --help lists the options that follow.
   void group(std::string heading);
@@ -57,12 +76,15 @@ class Parser {
   [[nodiscard]] std::size_t escaped_operands() const { return escaped_operands_; }
 
  private:
+  void record(const std::string& names, const std::string& value, const std::string& help);
   [[nodiscard]] bool needs_next_word(const std::string& word) const;
 
   std::unique_ptr<CLI::App> app_;
   std::vector<std::string> words_;
   std::string group_ = "Options";
   std::size_t escaped_operands_ = 0;
+  Usage usage_;
+  bool describes_ = false;
 };
 
 }  // namespace smelt::cli
