@@ -24,6 +24,11 @@ if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
     smelt_support smelt_translator smelt_targets smelt_compile smelt_wast smelt_bench smelt)
 endif()
 
+include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
+endif()
+
 if(SMELT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -11,7 +11,8 @@ if (($# > 0)); then
   ((${#files[@]} == $#)) || exit 2
 else
   mapfile -t files < <(find "$root" \( -path "$root/build*" -o -path "$SMELT_BUILD_DIR" \
-    -o -path "$root/.git" -o -path "$root/.cache" \) -prune -o -type f -print | sort)
+    -o -path "$root/examples/*/build" -o -path "$root/.git" -o -path "$root/.cache" \) \
+    -prune -o -type f -print | sort)
 fi
 
 sources=() compiled=() scripts=()

@@ -1,0 +1,95 @@
+# The targets that every module shares, and the flags that smelt's C is compiled with.
+
+# Asks smelt for the flags that suit this toolchain, and keeps them with the name of its machine.
+function(_smelt_ask_flags program)
+  if(NOT CMAKE_SYSTEM_PROCESSOR)
+    message(FATAL_ERROR "smelt: the toolchain file must set CMAKE_SYSTEM_PROCESSOR")
+  endif()
+  set(machine ${CMAKE_SYSTEM_PROCESSOR}-${CMAKE_SYSTEM_NAME})
+  cmake_path(GET CMAKE_C_COMPILER FILENAME compiler)
+  if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    set(family gcc)
+  elseif(compiler MATCHES "^zig")
+    set(family zig)
+  else()
+    set(family clang)
+  endif()
+
+  execute_process(COMMAND "${program}" targets --cflags ${family} --target ${machine}
+    RESULT_VARIABLE status OUTPUT_VARIABLE flags ERROR_VARIABLE error
+    OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "${program} has no flags for ${machine} (${status}):\n${error}")
+  endif()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${program}")
+  set_target_properties(smelt::smelt PROPERTIES
+    SMELT_MACHINE ${machine} SMELT_FAMILY ${family} SMELT_FLAGS "${flags}")
+endfunction()
+
+# A program that is linked with one of these starts by making the processor inexact.
+function(_smelt_warn_of_fast_math)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  foreach(variable IN ITEMS CMAKE_C_FLAGS CMAKE_CXX_FLAGS CMAKE_EXE_LINKER_FLAGS)
+    if("${${variable}} ${${variable}_${type}}" MATCHES
+       "-Ofast|-ffast-math|-funsafe-math-optimizations|-mdaz-ftz")
+      message(WARNING "smelt: ${variable} has ${CMAKE_MATCH_0}. A program linked with it flushes "
+                      "denormal numbers to zero, and WebAssembly's results are then not exact.")
+    endif()
+  endforeach()
+endfunction()
+
+# The project's own flags apply, and these follow them. Its warnings and linters are not for this
+# code, and link-time optimisation would lose some of the flags.
+function(_smelt_set_flags target level)
+  get_target_property(flags smelt::smelt SMELT_FLAGS)
+  get_directory_property(options COMPILE_OPTIONS)
+  if(NOT " ${CMAKE_C_FLAGS};${options}" MATCHES "[ ;]-O")
+    target_compile_options(${target} PRIVATE "$<$<CONFIG:>:${level}>")
+  endif()
+  target_compile_options(${target} PRIVATE "SHELL:${flags}" -fno-lto -w)
+  set_target_properties(${target} PROPERTIES
+    C_STANDARD 11 C_EXTENSIONS ON INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF
+    C_CLANG_TIDY "" C_CPPCHECK "" C_CPPLINT "" C_INCLUDE_WHAT_YOU_USE "")
+endfunction()
+
+# smelt::NAME, from the sources that the manifest lists in the directories that match `pattern`.
+function(_smelt_add_library name share pattern)
+  file(STRINGS "${share}/manifest" sources REGEX "^(${pattern})/.*\\.c$")
+  list(TRANSFORM sources PREPEND "${share}/")
+  add_library(smelt_${name} STATIC EXCLUDE_FROM_ALL ${sources})
+  add_library(smelt::${name} ALIAS smelt_${name})
+  target_include_directories(smelt_${name} PRIVATE "${share}")
+  set_target_properties(smelt_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  _smelt_set_flags(smelt_${name} -O2)
+endfunction()
+
+function(_smelt_add_runtime)
+  file(REAL_PATH "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" here)
+  get_filename_component(prefix "${here}/../../.." ABSOLUTE)
+  set(share "${prefix}/share/smelt")
+  foreach(file IN ITEMS "${prefix}/bin/smelt" "${share}/manifest")
+    if(NOT EXISTS "${file}")
+      message(FATAL_ERROR "smelt: ${file} is missing. Build or install smelt again.")
+    endif()
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${share}/manifest")
+
+  add_executable(smelt::smelt IMPORTED GLOBAL)
+  set_target_properties(smelt::smelt PROPERTIES IMPORTED_LOCATION "${prefix}/bin/smelt")
+  _smelt_ask_flags("${prefix}/bin/smelt")
+  _smelt_warn_of_fast_math()
+
+  _smelt_add_library(runtime "${share}" "rt|wasi")
+  target_include_directories(smelt_runtime SYSTEM PUBLIC
+    "$<BUILD_INTERFACE:${share}/rt/include;${share}/wasi/include>")
+  target_link_libraries(smelt_runtime PUBLIC -pthread m)
+  set_target_properties(smelt_runtime PROPERTIES SMELT_THIRD_PARTY "${share}/third-party")
+
+  _smelt_add_library(runner "${share}" runner)
+  target_include_directories(smelt_runner SYSTEM PUBLIC "$<BUILD_INTERFACE:${share}/runner/include>")
+  target_link_libraries(smelt_runner PUBLIC smelt_runtime)
+  get_target_property(family smelt::smelt SMELT_FAMILY)
+  if(family STREQUAL "zig")
+    target_link_libraries(smelt_runner PUBLIC unwind)
+  endif()
+endfunction()
