@@ -145,6 +145,12 @@ TEST_F(Wasm2c, DebugNames) {
   EXPECT_THAT(text, Not(HasSubstr("secret")));
 }
 
+TEST_F(Wasm2c, AnImportMayRepeatWithOtherLimits) {
+  write("m.wat", R"((module (import "e" "m" (memory 2)) (import "e" "m" (memory 1 5))))");
+  succeed({"wasm2c", "m.wat", "-o", "m.c"});
+  EXPECT_EQ(identifiers(read("m.h"), "wasm2c_m_min"), Words{"wasm2c_m_min_e_m"});
+}
+
 TEST_F(Wasm2c, DisabledFeatures) {
   write("m.wat", R"((module (global (export "g") (mut i32) (i32.const 0))
                             (func (result v128) (v128.const i64x2 0 0))))");
@@ -161,7 +167,7 @@ TEST_F(Wasm2c, RefusesWithoutTouchingTheOutput) {
        {R"(import "m" "f" and export "f" are both w2c_m_f)"}},
       {R"((import "0." "f" (func)) (import "00x2E" "g" (func)))", {R"("0." and "00x2E")"}},
       {R"((import "e" "f" (func)) (import "e" "f" (global i32)))",
-       {R"(import "e" "f")", "(func)", "(global i32)"}},
+       {R"(import "e" "f")", "(func) and a u32"}},
       {R"((global (export "g") funcref (ref.null func)))", {R"(export "g")", "smelt translate"}},
       {R"((import "e" "f" (func (param exnref))))", {R"(import "e" "f")", "exnref"}},
       {R"((type $t (func)) (table (export "t") 1 (ref null $t)))", {R"(export "t")"}},

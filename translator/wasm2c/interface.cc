@@ -89,9 +89,12 @@ void Interface::add_import(const ir::Module& module, const ir::Import& import) {
       .symbol = fmt::format("w2c_{}_{}", mangle_module(import.module), mangle_name(import.name)),
       .label = fmt::format("import {} {}", quote(import.module), quote(import.name))};
   check_form(module, {import.kind, import.index}, added.label);
-  added.repeats = !claim(added.symbol, added.label, describe(module, import.kind, import.index));
-  if (import.kind != Kind::Func && import.kind != Kind::Tag)
-    added.member = new_member(added.symbol);
+  // One getter can serve imports that differ only in their limits.
+  const bool has_getter = import.kind != Kind::Func && import.kind != Kind::Tag;
+  added.repeats = !claim(added.symbol, added.label,
+                         has_getter ? "a " + object_type(module, import.kind, import.index)
+                                    : describe(module, import.kind, import.index));
+  if (has_getter) added.member = new_member(added.symbol);
   if (!added.repeats) add_constants(module, import);
   imports.push_back(std::move(added));
 }
