@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cli/manual.h"
+#include "targets/target.h"
 #include "translator/translator.h"
 
 namespace smelt::cli {
@@ -41,6 +42,7 @@ Candidates names_of(const Items& items) {
 Candidates candidates(const Usage::Option& option) {
   const std::string& value = option.value;
   if (option.names.back() == "--disable-pass") return names_of(optional_passes());
+  if (value == "TARGET") return names_of(targets::all_targets());
   if (value == "DIR" || value.starts_with("HOST")) return {Kind::Directories};
   if (value == "COMMAND") return {Kind::Programs};
   if (value.starts_with("FILE") || value == "EXE" || option.names.back() == "--output") {

@@ -32,6 +32,9 @@ FLAGS_clang = {clang}
 FLAGS_gcc = {gcc}
 FLAGS_zig = {zig}
 FAMILY := $(if $(filter zig,$(notdir $(CC))),zig,$(if $(findstring clang,$(shell $(CC) --version)),clang,gcc))
+FLAGS = $(FLAGS_$(FAMILY))
+# Unlike the module, the runtime has buffers on the stack, and keeps your hardening.
+smelt-runtime/%.o: FLAGS := $(filter-out -fno-stack-protector,$(FLAGS))
 
 SOURCES = \
   {sources}
@@ -44,7 +47,7 @@ lib{name}.a: $(OBJECTS)
 {tab}$(AR) rcs $@ $(OBJECTS)
 
 %.o: %.c $(HEADERS) Makefile
-{tab}$(CC) -std=gnu11 -Ismelt-runtime $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(FAMILY)) -c $< -o $@
+{tab}$(CC) -std=gnu11 -Ismelt-runtime $(CPPFLAGS) $(CFLAGS) $(FLAGS) -c $< -o $@
 
 .PHONY: clean
 clean:

@@ -3,6 +3,7 @@
 # Sets `result` to the module's file: that of a target, or a path. A relative path that is not among
 # the sources is taken for a generated file.
 function(_smelt_locate module result)
+  set(type "")
   if(TARGET "${module}")
     get_target_property(type "${module}" TYPE)
   endif()
@@ -109,6 +110,7 @@ endfunction()
 
 function(smelt_add_executable target module)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "UNITS;BOUNDS" "OPTIONS;DEPENDS;RUN_OPTIONS")
+  set(arg_INTERRUPTIBLE FALSE)
   _smelt_check_arguments()
   _smelt_translate(${target} "${module}" wasm)
 

@@ -42,6 +42,10 @@ endfunction()
 # code, and link-time optimisation would lose some of the flags.
 function(_smelt_set_flags target level)
   get_target_property(flags smelt::smelt SMELT_FLAGS)
+  # Unlike a module, the runtime has buffers on the stack, and keeps the project's hardening.
+  if(target MATCHES "^smelt_(runtime|runner)$")
+    string(REPLACE "-fno-stack-protector" "" flags "${flags}")
+  endif()
   get_directory_property(options COMPILE_OPTIONS)
   if(NOT " ${CMAKE_C_FLAGS};${options}" MATCHES "[ ;]-O")
     target_compile_options(${target} PRIVATE "$<$<CONFIG:>:${level}>")
@@ -83,6 +87,10 @@ function(_smelt_add_runtime)
   target_include_directories(smelt_runtime SYSTEM PUBLIC
     "$<BUILD_INTERFACE:${share}/rt/include;${share}/wasi/include>")
   target_link_libraries(smelt_runtime PUBLIC -pthread m)
+  # The fault handler stays installed after dlclose, so its code must stay too.
+  set(is_shared "$<IN_LIST:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY$<SEMICOLON>MODULE_LIBRARY>")
+  target_link_options(smelt_runtime INTERFACE
+    "$<$<AND:$<PLATFORM_ID:Linux>,${is_shared}>:LINKER:-z,nodelete>")
   set_target_properties(smelt_runtime PROPERTIES SMELT_THIRD_PARTY "${share}/third-party")
 
   _smelt_add_library(runner "${share}" runner)

@@ -10,6 +10,8 @@ Cli::Cli()
                                "SMELT_CACHE_SIZE", "SMELT_OPTIONS", "SMELT=" SMELT_EXECUTABLE},
                .directory = directory_.path(),
                .timeout = Seconds(600)} {
+  // zig builds a C library at its first use of each target, which is worth keeping.
+  set_variable("ZIG_GLOBAL_CACHE_DIR=" SMELT_BINARY_DIR "/tests/zig-cache");
   write("hello.wat", read_file(SMELT_SOURCE_DIR "/examples/hello.wat"));
 }
 

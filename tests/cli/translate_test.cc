@@ -99,6 +99,8 @@ TEST_F(Translate, AStandaloneDirectoryTakesWasiAndSimde) {
     ./cc -Iout -Iout/smelt-runtime host.c out/libother.a -pthread -lm && ./a.out)");
   EXPECT_EQ(result.exit_code, 15) << result.err;
   EXPECT_THAT(result.out, testing::ContainsRegex("-O0 .*-ffp-contract=off"));
+  EXPECT_THAT(result.out, testing::ContainsRegex("-fno-stack-protector[^\n]* other.c"));
+  EXPECT_THAT(result.out, Not(testing::ContainsRegex("-fno-stack-protector[^\n]*/wasi/")));
 }
 
 TEST_F(Translate, StandaloneReplacesOnlyItsOwnMakefile) {

@@ -23,12 +23,15 @@ class CMake : public Outside {
        options);
     EXPECT_EQ(translations(), 5);
     EXPECT_EQ(sh("'the build/host'"), "42 4369 0 7\nout of bounds memory access\ninterrupted\n");
+    EXPECT_THAT(sh("readelf -d 'the build/libshared.so'"), HasSubstr("NODELETE"));
     EXPECT_EQ(sh("'the build/hello'"), kGreeting);
     EXPECT_EQ(sh("'the build/load' 8"), "42\n");
     EXPECT_EQ(shell("'the build/load' 65533").exit_code, 134);
     EXPECT_THAT(sh("grep 'command.*split-up-2.c' 'the build/compile_commands.json'"),
                 testing::ContainsRegex("-ffp-contract=fast.* -O3 .*-ffp-contract=off"));
     EXPECT_EQ(sh("grep -c 'command.*rt/trap.c' 'the build/compile_commands.json'"), "1\n");
+    EXPECT_THAT(sh("grep 'command.*rt/trap.c' 'the build/compile_commands.json'"),
+                Not(HasSubstr("-fno-stack-protector")));
 
     EXPECT_THAT(sh("cmake 'the build' >&2; cmake --build 'the build'"),
                 testing::AllOf(Not(HasSubstr("Translating")), Not(HasSubstr("Building"))));
@@ -52,22 +55,30 @@ class CMake : public Outside {
     return shell(R"(cmake -B out -Dsmelt_DIR="$BUILD/share/cmake/smelt" )" + options);
   }
 
-  void check_cross(const std::string& processor, const std::string& triple,
-                   const std::string& emulator) const {
-    if (!environment_variable("SMELT_ZIG")) GTEST_SKIP() << "SMELT_ZIG is not set";
-    if (!find_program(emulator)) GTEST_SKIP() << emulator << " is not installed";
+  void configure_cross(const std::string& processor, const std::string& triple) const {
     write("toolchain.cmake", fmt::format(R"(set(CMAKE_SYSTEM_NAME Linux)
       set(CMAKE_SYSTEM_PROCESSOR {})
       set(CMAKE_C_COMPILER $ENV{{SMELT_ZIG}} cc --target={})
       set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
+      set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
       set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY))",
                                          processor, triple));
     const ProcessResult result = configure(R"(find_package(smelt REQUIRED)
-      smelt_add_executable(load $ENV{SOURCE}/tests/package/project/numbers.wat
-                           RUN_OPTIONS --invoke load))",
+      set(module $ENV{SOURCE}/tests/package/project/numbers.wat)
+      smelt_add_module(numbers ${module})
+      smelt_add_executable(load ${module} RUN_OPTIONS --invoke load))",
                                            "-G Ninja --toolchain toolchain.cmake");
-    ASSERT_TRUE(result.ok()) << result.out << result.err;
-    sh("cmake --build out");
+    EXPECT_TRUE(result.ok()) << result.out << result.err;
+  }
+
+  // zig takes minutes to build a C library for each target.
+  void run_cross(const std::string& processor, const std::string& triple,
+                 const std::string& emulator) const {
+    if (!environment_variable("SMELT_TEST_FULL")) GTEST_SKIP() << "only --full links for others";
+    if (!environment_variable("SMELT_ZIG")) GTEST_SKIP() << "SMELT_ZIG is not set";
+    if (!find_program(emulator)) GTEST_SKIP() << emulator << " is not installed";
+    configure_cross(processor, triple);
+    sh("cmake --build out --target load");
     EXPECT_EQ(sh(emulator + " out/load 8"), "42\n");
     const ProcessResult trap = shell(emulator + " out/load 65533");
     EXPECT_EQ(trap.exit_code, 134);
@@ -95,11 +106,20 @@ TEST_F(CMake, EachConfigurationHasItsOwnTranslation) {
   EXPECT_EQ(sh("out/Debug/hello; out/Other/hello"), "Hello, world!\nHowdy, world!\n");
 }
 
-TEST_F(CMake, CrossCompilesFor32Bits) { check_cross("armv7l", "arm-linux-musleabihf", "qemu-arm"); }
+TEST_F(CMake, A32BitToolchainGetsExplicitBounds) {
+  if (!environment_variable("SMELT_ZIG")) GTEST_SKIP() << "SMELT_ZIG is not set";
+  configure_cross("armv7l", "arm-linux-musleabihf");
+  sh("cmake --build out --target numbers");
+  EXPECT_THAT(sh("readelf -h out/libnumbers.a"), testing::ContainsRegex("Machine: +ARM"));
+  succeed({"translate", SMELT_SOURCE_DIR "/tests/package/project/numbers.wat", "--bounds=explicit",
+           "-o", "numbers.c"});
+  EXPECT_EQ(read("out/numbers.smelt/numbers.c"), read("numbers.c"));
+}
 
-TEST_F(CMake, CrossCompilesFor64Bits) {
-  if (!environment_variable("SMELT_TEST_FULL")) GTEST_SKIP() << "aarch64 is built only by --full";
-  check_cross("aarch64", "aarch64-linux-musl", "qemu-aarch64");
+TEST_F(CMake, AProgramForArmRuns) { run_cross("armv7l", "arm-linux-musleabihf", "qemu-arm"); }
+
+TEST_F(CMake, AProgramForAarch64Runs) {
+  run_cross("aarch64", "aarch64-linux-musl", "qemu-aarch64");
 }
 
 TEST_F(CMake, MistakesAreNamed) {

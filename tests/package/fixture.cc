@@ -12,7 +12,6 @@ Outside::Outside() {
   set_variable("PATH=" + path("tools").native() + ":/usr/bin:/bin");
   set_variable("SOURCE=" SMELT_SOURCE_DIR);
   set_variable("BUILD=" SMELT_BINARY_DIR);
-  set_variable("ZIG_GLOBAL_CACHE_DIR=" SMELT_BINARY_DIR "/tests/zig-cache");
   set_variable("CMAKE_BUILD_PARALLEL_LEVEL=2");
   for (const char* name : {"CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "MAKEFLAGS",
                            "CMAKE_BUILD_TYPE", "CMAKE_GENERATOR", "CMAKE_PREFIX_PATH"}) {

@@ -36,6 +36,7 @@ TEST_F(Generate, BashCompletes) {
   EXPECT_EQ(complete("run --bounds ''"), "guard explicit\n");
   EXPECT_EQ(complete("run --bounds = e"), "explicit\n");
   EXPECT_EQ(complete("run --disable-pass tab"), "tables\n");
+  EXPECT_THAT(complete("build --target ris"), testing::StartsWith("riscv64-linux"));
   EXPECT_EQ(complete("run --dir h"), "home\n");
   EXPECT_EQ(complete("run he"), "hello.wat\n");
   EXPECT_EQ(complete("cache c"), "clear\n");
