@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# test-sodium.sh [--sodium-src DIR] [--separate] [--programs A,B] [BUILD...]
+# test-sodium.sh [--sodium-src DIR] [--separate] [--programs A,B] [--target TARGET] [BUILD...]
 #
 # Builds libsodium's test programs as WebAssembly, in all four ways unless BUILDs are named, and runs
 # each under the smelt in $SMELT. Each must exit with status 0, having written exactly its .exp file.
+# Those for a TARGET of another architecture run under QEMU.
 set -euo pipefail
 scripts=$(cd "$(dirname "$0")/scripts" && pwd)
 # shellcheck source=bench/scripts/common.sh
@@ -10,12 +11,14 @@ source "$scripts/common.sh"
 
 smelt=${SMELT:?set SMELT to the smelt executable}
 source_dir=
+target=native
 layout=()
 builds=()
 while (($#)); do
   case $1 in
     --sodium-src) source_dir=$2 && shift ;;
     --programs) layout+=("$1" "$2") && shift ;;
+    --target) target=$2 && shift ;;
     --separate) layout+=("$1") ;;
     *) builds+=("$1") ;;
   esac
@@ -24,13 +27,15 @@ done
 ((${#builds[@]})) || builds=("${wasm_builds[@]}")
 [[ -n $source_dir ]] || source_dir=$("$scripts/fetch-sodium.sh")
 suite=$("$scripts/sodium-programs.sh" tests "$source_dir" "${layout[@]}" "${builds[@]}")
+export emulator=env
+[[ $target == native || ${target%%-*} == "$(uname -m)" ]] || emulator=qemu-${target%%-*}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 # run_test NAME MODULE, in the folder of a build. Prints a line that begins with ok or FAIL.
 run_test() {
   local status=0
-  timeout 600 "./$2.exe" "$1" >"$1.log" 2>&1 || status=$?
+  timeout 1800 "$emulator" "./$2.exe" "$1" >"$1.log" 2>&1 || status=$?
   if ((status != 0)); then
     echo "FAIL ${PWD##*/} $1: status $status $(head -n1 "$1.log")"
   elif ! cmp -s "$1.res" "$1.exp"; then
@@ -46,7 +51,7 @@ for build in "${builds[@]}"; do
   mkdir "$work/$build"
   cp "$source_dir"/test/default/*.exp "$work/$build"
   for module in "$suite/$build"/*.wasm; do
-    "$smelt" build --dir . -o "$work/$build/$(basename "$module" .wasm).exe" "$module"
+    "$smelt" build --target "$target" --dir . -o "$work/$build/$(basename "$module" .wasm).exe" "$module"
   done
   # shellcheck disable=SC2016 # The inner shell expands its own arguments.
   tail -n +2 "$suite/programs.txt" | cut -d' ' -f2,3 |

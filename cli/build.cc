@@ -125,7 +125,7 @@ void add_header(std::list<PendingFile>& files, const fs::path& path, std::string
 void add_headers(std::list<PendingFile>& files, const Request& request, const std::string& header) {
   make_directories(request.runtime_headers());
   // WASI is in every library, whether or not this module imports it.
-  const std::string roots = header + "\n#include <smelt/wasi.h>\n";
+  const std::string roots = header + "\n#include <smelt/wasi_cxx.h>\n";
   for (const fs::path& source : compile::RuntimeFiles().headers_included_by(roots)) {
     add_header(files, request.runtime_headers() / source.filename(), read_file(source));
   }

@@ -61,7 +61,8 @@ run_google_tests() {
 
 # wast_in DIRECTORY ARGUMENTS...
 wast_in() {
-  (cd "$1" && XDG_CACHE_HOME=$SMELT_BUILD_DIR/tests/cache "$SMELT" wast -j "$SMELT_JOBS" "${@:2}")
+  (cd "$1" && XDG_CACHE_HOME=$SMELT_BUILD_DIR/tests/cache \
+    ZIG_GLOBAL_CACHE_DIR=$SMELT_BUILD_DIR/tests/zig-cache "$SMELT" wast -j "$SMELT_JOBS" "${@:2}")
 }
 
 # What is skipped must be exactly what the list says.
@@ -78,9 +79,13 @@ check_skips() {
 
 # run_scripts [OPTION...]
 run_scripts() {
-  local options="$*" suite log
+  local options="$*" suite log own=(tests)
   log=$logs/wast${options// /}
-  run_counted "tests/**/*.wast $options" "$log-own.log" wast_in "$root" "$@" tests
+  if [[ $options == --target=arm-* ]]; then
+    mapfile -t own < <(cd "$root" && find tests -name '*.wast' ! -name whole_address_space.wast)
+    skip_suite "whole_address_space.wast $options" "a 32-bit machine has no room for 4 GiB"
+  fi
+  run_counted "tests/**/*.wast $options" "$log-own.log" wast_in "$root" "$@" "${own[@]}"
   for suite in cases spec; do
     if [[ ! -d $SMELT_SHARED/$suite ]]; then
       skip_suite "$suite $options" "$SMELT_SHARED/$suite is missing"
@@ -109,6 +114,21 @@ run_matrix() {
   done
 }
 
+# The Linux targets of the second tier, under QEMU unless they are for this architecture.
+run_targets() {
+  local target emulator
+  for target in $("$SMELT" targets | awk '$2 == 2 { print $1 }'); do
+    emulator=qemu-${target%%-*}
+    if [[ ${target%%-*} != "$(uname -m)" ]] && ! command -v "$emulator" >/dev/null; then
+      skip_suite "$target" "$emulator is not installed"
+      continue
+    fi
+    run_scripts "--target=$target"
+    run_counted "libsodium --target=$target" "$logs/libsodium-$target.log" \
+      "$root/bench/test-sodium.sh" --target "$target" lime1+simd128+wide_arithmetic
+  done
+}
+
 rm -rf "$logs"
 mkdir -p "$logs"
 run_google_tests
@@ -118,6 +138,7 @@ if $full; then
   run_matrix
   run_counted libsodium "$logs/libsodium.log" "$root/bench/test-sodium.sh"
   run_counted "constant time" "$logs/constant-time.log" "$root/tests/constant_time/run.sh"
+  run_targets
 fi
 echo "$passed passed, $failed failed, $skipped skipped"
 ((failed == 0))

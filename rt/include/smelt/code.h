@@ -29,6 +29,10 @@
 
 // The warnings turned off here are about the guest's logic, not the translation's.
 #ifdef __clang__
+#ifdef __arm__  // clang may not have float_control here
+#pragma clang diagnostic ignored "-Wignored-pragmas"
+#pragma clang fp reassociate(off)
+#endif
 #pragma float_control(precise, on)
 #pragma clang fp contract(off)
 #pragma clang diagnostic ignored "-Winfinite-recursion"
