@@ -1,8 +1,6 @@
 // memory.atomic.wait and notify. Waiters queue by address in a fixed set of buckets, and are woken
 // in the order they came, never spuriously.
 #define _GNU_SOURCE
-#define _FILE_OFFSET_BITS 64
-#define _TIME_BITS 64  // a timeout can reach past 2038
 #include <errno.h>
 #include <pthread.h>
 #include <time.h>
@@ -55,7 +53,9 @@ static struct timespec deadline_after(int64_t nanoseconds) {
   struct timespec time;
   clock_gettime(WAIT_CLOCK, &time);
   int64_t fraction = time.tv_nsec + nanoseconds % NANOSECONDS;
-  time.tv_sec += (time_t)(nanoseconds / NANOSECONDS + fraction / NANOSECONDS);
+  int64_t seconds = time.tv_sec + nanoseconds / NANOSECONDS + fraction / NANOSECONDS;
+  // Where time_t has 32 bits, it ends 68 years after the machine started.
+  time.tv_sec = (time_t)seconds == seconds ? (time_t)seconds : INT32_MAX;
   time.tv_nsec = (long)(fraction % NANOSECONDS);
   return time;
 }
