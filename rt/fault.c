@@ -66,6 +66,9 @@ static void on_fault(int number, siginfo_t* info, void* context) {
   bool is_fault = info->si_code > 0 && info->si_code != SI_USER;  // and not sent by kill
   // The address comes first, since a thread's first use of a library's TLS may allocate.
   if (is_fault && is_watched((uintptr_t)info->si_addr) && smelt_thread.in_guest) {
+    // The trap leaves by a jump. A handler that passed the fault on to this one, or a sanitizer,
+    // may have blocked signals that would otherwise stay so.
+    pthread_sigmask(SIG_SETMASK, &((const ucontext_t*)context)->uc_sigmask, NULL);
     smelt_trap_at(faulting_instruction(context));
   }
   struct sigaction* previous = number == SIGSEGV ? &previous_segv : &previous_bus;
@@ -79,7 +82,7 @@ static void on_fault(int number, siginfo_t* info, void* context) {
   }
 }
 
-// SA_NODEFER, because the handler leaves by a jump that does not restore the signal mask.
+// SA_NODEFER, so that it is for the earlier action to say whether the signal is blocked.
 static bool install(void) {
   struct sigaction action = {.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
   action.sa_sigaction = on_fault;

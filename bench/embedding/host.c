@@ -7,6 +7,7 @@
 #include "ours.h"
 #include "polled.h"
 #include "stock.h"
+#include "wasm-rt-exceptions.h"
 #include "wasm-rt-impl.h"
 
 enum { ROUNDS = 400 };

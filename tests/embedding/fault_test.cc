@@ -63,6 +63,24 @@ TEST_F(FaultDeathTest, AOneShotHandlerRunsOnce) {
               testing::KilledBySignal(SIGSEGV), "crashed");
 }
 
+void trap_twice_through_a_later_handler() {
+  const smelt::Wasi wasi;
+  const plugin_Instance plugin = plugin_Instance::create(plain_imports(wasi)).value();
+  static struct sigaction earlier;
+  struct sigaction later = {};
+  later.sa_flags = SA_SIGINFO;
+  later.sa_sigaction = [](int number, siginfo_t* info, void* context) {
+    earlier.sa_sigaction(number, info, context);
+  };
+  sigfillset(&later.sa_mask);
+  sigaction(SIGSEGV, &later, &earlier);
+  _exit(!plugin.call_peek(kPageSize) && !plugin.call_peek(kPageSize) ? kHandled : 1);
+}
+
+TEST_F(FaultDeathTest, ALaterHandlerCanPassFaultsOn) {
+  EXPECT_EXIT(trap_twice_through_a_later_handler(), testing::ExitedWithCode(kHandled), "");
+}
+
 TEST(Fault, IsATrapAgainOnceAHostFunctionHasReturned) {
   const smelt::Wasi wasi;
   plugin_Imports imports = plain_imports(wasi);

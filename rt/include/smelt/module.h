@@ -52,7 +52,14 @@ smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* impor
 
 // The builtin saves three words and leaves the rest to the function's prologue. Sanitizers have to
 // see the library's version.
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SMELT_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SMELT_SANITIZED
+#endif
+#endif
+#if defined(__x86_64__) && !defined(SMELT_SANITIZED)
 typedef void* smelt_jump_buffer[5];
 #define SMELT_SETJMP(buffer) __builtin_setjmp(buffer)
 #define SMELT_LONGJMP(buffer) __builtin_longjmp(buffer, 1)
