@@ -9,8 +9,9 @@
 
 #include "internal.h"
 
-// All that a 32-bit address, a 32-bit offset and the widest access can reach.
-#define RESERVED ((size_t)((UINT64_C(8) << 30) + (64 << 10)))
+// All that a 32-bit address, a 32-bit offset and the widest access can reach, rounded up so that
+// neighbours share no page table.
+#define RESERVED ((size_t)((UINT64_C(8) << 30) + (2 << 20)))
 
 // The system counts open pages as committed, even while they hold nothing.
 enum { MOST_SPARES = 16, MOST_OPEN = 16 << 20 };

@@ -92,9 +92,9 @@ static bool our_batch(void) {
   }
 
 CASE(call_native, native_add(i, 1) == i + 1)
-CASE(call_ours, ours_call_add(ours, i, 1, &out) == SMELT_OK && out == i + 1)
-CASE(call_polled, polled_call_add(polled, i, 1, &out) == SMELT_OK && out == i + 1)
-CASE(call_stock, stock_add(i, 1, &out) && out == i + 1)
+CASE(call_ours, ours_call_add(ours, i, 0, &out) == SMELT_OK && out == i + 1)
+CASE(call_polled, polled_call_add(polled, i, 0, &out) == SMELT_OK && out == i + 1)
+CASE(call_stock, stock_add(i, 0, &out) && out == i + 1)
 CASE(ask_ours, ours_call_ask(ours, i, &out) == SMELT_OK && out == i + 1)
 CASE(ask_stock, stock_ask(i, &out) && out == i + 1)
 CASE(trap_ours, ours_call_fail(ours) == SMELT_TRAP_UNREACHABLE)

@@ -99,6 +99,48 @@ TEST_P(Headers, CompileWithoutWarningsInEveryDialect) {
   EXPECT_EQ(errors("host.cc", host, strict("-std=c++17", "-fno-exceptions")), "");
 }
 
+// An entry is written in assembly, or not, depending on the flags.
+TEST_P(Headers, CallsAndTrapsWorkUnderAnyFlags) {
+  write_file(work / "host.c", R"(#include "counter.h"
+    static uint32_t ask(void* context, uint32_t value) { return value; }
+    int main(int argc, char** argv) {
+      counter_instance* counter;
+      if (counter_create(&(counter_imports){.import_host_ask = ask}, 0, &counter)) return 1;
+      uint32_t a = argc, b = a * 3, c = a * 5, d = a * 7, sum = 0;
+      for (int i = 0; i < 4; ++i, a += sum, b ^= a, c += b, d -= c) {
+        if (counter_call_add(counter, 65536, a, &sum) != SMELT_TRAP_MEMORY_BOUNDS) return 2;
+        if (counter_call_recurse(counter) != SMELT_TRAP_STACK_EXHAUSTED) return 3;
+        if (counter_call_add(counter, 4, a + b + c + d, &sum) != SMELT_OK) return 4;
+      }
+      return __builtin_printf("%u", sum) < 0;
+    })");
+  Words runtime = {GetParam().c, "-c", "host.c", "-O2"};
+  for (const fs::path& file : fs::directory_iterator(kSource / "rt")) {
+    if (file.extension() == ".c") runtime.push_back(file);
+  }
+  ASSERT_TRUE(compile(runtime).ok());
+  const Words variants[] = {
+      {"-O0"},
+      {"-O3", "-fno-omit-frame-pointer", "-fstack-protector-all"},
+      {"-Os", "-fPIC", "-fno-plt"},
+#ifdef __x86_64__
+      {"-O2", "-masm=intel"},
+      {"-O2", "-fcf-protection"},
+#endif
+  };
+  for (Words command : variants) {
+    SCOPED_TRACE(command.back());
+    command.insert(command.begin(),
+                   {GetParam().c, "-pthread", "-o", "host", kGenerated / "counter.c"});
+    for (const fs::path& file : fs::directory_iterator(work.path())) {
+      if (file.extension() == ".o") command.push_back(file);
+    }
+    const ProcessResult built = compile(command);
+    ASSERT_TRUE(built.ok()) << built.err;
+    EXPECT_EQ(run_process({work / "host"}).out, "679");
+  }
+}
+
 TEST_P(Headers, AMistypedImportDoesNotCompile) {
   EXPECT_THAT(errors("host.c", R"(uint32_t ask(void* context, uint64_t value);
                                   counter_imports imports = {.import_host_ask = ask};)",

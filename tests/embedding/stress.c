@@ -87,8 +87,9 @@ static void* work(void* first) {
   return NULL;
 }
 
-// Each is what follows a memory of one page: exactly 8 GiB that cannot be read.
+// Each is what follows a memory of one page, and cannot be read.
 static unsigned reservations(void) {
+  const uint64_t closed = (UINT64_C(8) << 30) + (2 << 20) - PAGE;
   FILE* maps = fopen("/proc/self/maps", "r");
   CHECK(maps);
   unsigned count = 0;
@@ -97,7 +98,7 @@ static unsigned reservations(void) {
     char* rest = NULL;
     uint64_t begin = strtoull(line, &rest, 16);
     if (*rest != '-') continue;
-    count += strtoull(rest + 1, &rest, 16) - begin == UINT64_C(8) << 30 && rest[1] == '-';
+    count += strtoull(rest + 1, &rest, 16) - begin == closed && rest[1] == '-';
   }
   (void)fclose(maps);
   return count;

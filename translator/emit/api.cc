@@ -1,7 +1,9 @@
 #include "translator/emit/api.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <set>
 
 #include "translator/emit/wrapper.h"
@@ -102,6 +104,24 @@ smelt_status {name}_create(const {name}_imports* imports, const smelt_limits* li
 void {name}_destroy({name}_instance* instance) {{ smelt_instance_destroy((smelt_instance*)instance); }}
 )";
 
+bool has_exception_value(const ir::Function& function) {
+  return std::ranges::find(function.body.code, ir::Type::Exn, &ir::Inst::type) !=
+         function.body.code.end();
+}
+
+// The first four integers or pointers that a typed call takes.
+std::string register_arguments(const ir::Signature& signature) {
+  std::vector<std::string> names = {"self"};
+  for (std::size_t i = 0; i < signature.params.size(); ++i) {
+    const ir::ValueType& param = signature.params[i];
+    if (param.type == ir::Type::I32 || param.type == ir::Type::I64 || param.is_reference())
+      names.push_back(fmt::format("l{}", i));
+  }
+  for (std::size_t i = 0; i < signature.results.size(); ++i) names.push_back(fmt::format("r{}", i));
+  names.resize(4, "(u32){0}");
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
 class ApiWriter {
  public:
   explicit ApiWriter(Unit& unit) : unit_(unit), module_(unit.module) {}
@@ -174,8 +194,7 @@ class ApiWriter {
   }
 
   void add_call(const ir::Export& exported) {
-    const ir::Function& function = module_.functions[exported.index];
-    const ir::Signature& signature = module_.types[function.type];
+    const ir::Signature& signature = module_.signature_of(exported.index);
     require_results(signature);
     std::string head =
         fmt::format("smelt_status {}({}* self{}", unit_.name("call_" + mangle(exported.name)),
@@ -187,13 +206,18 @@ class ApiWriter {
                             signature.results.size() > 1 ? fmt::format(".r{}", i) : "");
     }
     exports_ += head + ");\n";
+    // The stack is searched for exceptions only below the entry, so a guest that may hold one needs
+    // a frame of its own.
     const std::string call =
-        fmt::format("{}(self{})", unit_.entry(exported.index), argument_list(signature));
+        holds_exceptions_ ? unit_.keep_result(module_.functions[exported.index].type,
+                                              fmt::format("{}(self{})", unit_.entry(exported.index),
+                                                          argument_list(signature)))
+                          : unit_.entering_call(exported.index);
     definitions_ += fmt::format(
-        "\nSMELT_ENTRY_FUNCTION {}) {{\n  SMELT_ENTER(false);\n{}{}  SMELT_LEAVE();\n{}  return "
-        "SMELT_OK;\n}}\n",
-        head, module_.interruptible ? "  SMELT_ALLOW_INTERRUPTS(&self->common);\n" : "",
-        unit_.keep_result(function.type, call), stores);
+        "\nSMELT_ENTRY_FUNCTION {}) {{\n  SMELT_ENTER_PASSING({});\n{}{}  SMELT_LEAVE();\n{}  "
+        "return SMELT_OK;\n}}\n",
+        head, register_arguments(signature),
+        module_.interruptible ? "  SMELT_ALLOW_INTERRUPTS(&self->common);\n" : "", call, stores);
   }
 
   void add_getter(const ir::Export& exported) {
@@ -213,6 +237,7 @@ class ApiWriter {
 
   Unit& unit_;
   const ir::Module& module_;
+  bool holds_exceptions_ = std::ranges::any_of(module_.functions, has_exception_value);
   std::set<std::string> tuples_;
   std::string members_, links_, exports_, definitions_;
 };

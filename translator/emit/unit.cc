@@ -310,19 +310,24 @@ std::string Unit::callable(Index function) {
   return identifier;
 }
 
+std::string Unit::entering_call(Index function) {
+  const ir::Function& code = module.functions[function];
+  std::string call =
+      keep_result(code.type, fmt::format("{}({}{})", callable(function), context_from_instance(),
+                                         argument_list(module.types[code.type])));
+  if (code.may_throw) call += "  if (smelt_thread.exception) smelt_propagate();\n";
+  return fmt::format("  if (SMELT_STACK_LACKS(0)) smelt_stack_ended_on_entry();\n{}{}",
+                     module.interruptible ? "  SMELT_CHECK_INTERRUPT();\n" : "",
+                     as_guest(true, call));
+}
+
 std::string Unit::entry(Index function) {
   std::string identifier = name(fmt::format("enter{}", function));
   if (!is_new(identifier)) return identifier;
   const ir::Function& code = module.functions[function];
   const ir::Signature& signature = module.types[code.type];
-  std::string statements =
-      fmt::format("  {}* self = context;\n  SMELT_ENTER_STACK();\n", name("instance"));
-  if (module.interruptible) statements += "  SMELT_CHECK_INTERRUPT();\n";
-  std::string call =
-      keep_result(code.type, fmt::format("{}({}{})", callable(function), context_from_instance(),
-                                         argument_list(signature)));
-  if (code.may_throw) call += "  if (smelt_thread.exception) smelt_propagate();\n";
-  statements += as_guest(true, call);
+  const std::string statements =
+      fmt::format("  {}* self = context;\n", name("instance")) + entering_call(function);
   define_helper(fmt::format("SMELT_NOINLINE static {} {}(void* context{})", result_type(code.type),
                             identifier, parameter_list(signature)),
                 statements + return_result(code.type));

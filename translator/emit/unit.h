@@ -78,7 +78,9 @@ class Unit {
   // What an ordinary call calls: the body, or a wrapper that checks for a large frame, makes the
   // tail calls that the body leaves, or calls an import.
   std::string callable(Index function);
-  // The way in from outside the instance, for a smelt_func.
+  // The way in from outside the instance: its statements, which leave `result`, and a function of
+  // them for a smelt_func.
+  std::string entering_call(Index function);
   std::string entry(Index function);
   // The way in from a trampoline.
   std::string tail_entry(Index function);

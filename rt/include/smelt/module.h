@@ -60,9 +60,13 @@ smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* impor
 #endif
 #endif
 #if defined(__x86_64__) && !defined(SMELT_SANITIZED)
-typedef void* smelt_jump_buffer[5];
+typedef void* smelt_jump_buffer[8];
 #define SMELT_SETJMP(buffer) __builtin_setjmp(buffer)
 #define SMELT_LONGJMP(buffer) __builtin_longjmp(buffer, 1)
+#if !defined(__CET__) && !defined(__ILP32__) && !defined(__APX_F__) && \
+    (defined(__clang__) ? __clang_major__ >= 16 : __GNUC__ >= 11)
+#define SMELT_HAS_QUICK_ENTRY
+#endif
 #else
 typedef jmp_buf smelt_jump_buffer;
 #define SMELT_SETJMP(buffer) setjmp(buffer)
@@ -113,7 +117,7 @@ __attribute__((unused)) SMELT_NOINLINE static void smelt_resume(smelt_entry* ent
 #define SMELT_ENTRY_FUNCTION __attribute__((no_sanitize_address))
 
 // Opens an entry in the calling function, which returns the status of any trap until SMELT_LEAVE.
-// The guest must be called through a function that is not inlined.
+// The function must use no variable after a trap.
 #define SMELT_ENTER(only_exceptions)                     \
   smelt_entry entry;                                     \
   entry.outer = smelt_thread.entry;                      \
@@ -124,6 +128,47 @@ __attribute__((unused)) SMELT_NOINLINE static void smelt_resume(smelt_entry* ent
   smelt_thread.entry = &entry;                           \
   SMELT_FENCE()
 
+// SMELT_ENTER(false) for the typed API. With the builtin, the caller's arguments and its saved
+// registers go to the stack and back. This only stores the latter, and hands four integers or
+// pointers through in their registers. What a trap resumes uses none of the four.
+#ifdef SMELT_HAS_QUICK_ENTRY
+#define SMELT_KEPT_REGISTERS(move) \
+  move(rbx, 0) move(rbp, 8) move(r12, 16) move(r13, 24) move(r14, 32) move(r15, 40) move(rsp, 48)
+#define SMELT_SAVE(name, at) "{movq %%" #name ", " #at "(%4)|mov [%4 + " #at "], " #name "}\n"
+#define SMELT_RESTORE(name, at) "{movq " #at "(%0), %%" #name "|mov " #name ", [%0 + " #at "]}\n"
+
+__attribute__((unused)) static void smelt_resume_quick(smelt_entry* entry) {
+  __asm__ volatile(SMELT_KEPT_REGISTERS(SMELT_RESTORE) "{jmpq *%1|jmp %1}"
+                   :
+                   : "a"(entry->buffer), "c"(entry->buffer[7])
+                   : "memory");
+  __builtin_unreachable();
+}
+
+#define SMELT_ENTER_PASSING(a, b, c, d)                                                              \
+  smelt_entry entry;                                                                                 \
+  entry.outer = smelt_thread.entry;                                                                  \
+  entry.resume = smelt_resume_quick;                                                                 \
+  entry.for_exceptions = entry.interruptible = false;                                                \
+  void* buffer = entry.buffer;                                                                       \
+  __asm__ volatile goto(                                                                             \
+      SMELT_KEPT_REGISTERS(                                                                          \
+          SMELT_SAVE) "{leaq %l[trapped](%%rip), %%r8|lea r8, [rip + %l[trapped]]}\n" SMELT_SAVE(r8, \
+                                                                                                 56) \
+      : "+D"(a), "+S"(b), "+d"(c), "+c"(d), "+a"(buffer)                                             \
+      :                                                                                              \
+      : "r8", "r9", "r10", "r11", "cc", "memory"                                                     \
+      : trapped);                                                                                    \
+  if (0) {                                                                                           \
+  trapped:                                                                                           \
+    return smelt_caught();                                                                           \
+  }                                                                                                  \
+  smelt_thread.entry = &entry;                                                                       \
+  SMELT_FENCE()
+#else
+#define SMELT_ENTER_PASSING(a, b, c, d) SMELT_ENTER(false)
+#endif
+
 // May follow SMELT_ENTER, for smelt_check_interruption.
 #define SMELT_ALLOW_INTERRUPTS(callee) (entry.instance = (callee), entry.interruptible = true)
 
@@ -133,6 +178,14 @@ __attribute__((unused)) SMELT_NOINLINE static void smelt_resume(smelt_entry* ent
 
 // The stack pointer is below the limit: traps, unless the thread had no limit yet and now has one.
 void smelt_stack_ended(void);
+
+// The same, where a call enters an instance. The caller saves no registers for its sake.
+#if defined(__clang__) && defined(__x86_64__)
+__attribute__((preserve_most))
+#endif
+__attribute__((unused, cold)) SMELT_NOINLINE static void smelt_stack_ended_on_entry(void) {
+  smelt_stack_ended();
+}
 
 // ---- Calls ----
 
