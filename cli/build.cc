@@ -71,14 +71,13 @@ void name_library(Request& request, const fs::path& module) {
   if (!request.name.empty() && c_prefix(request.name) != request.name) {
     throw UsageError("--name must suit C identifiers, as '" + c_prefix(request.name) + "' does");
   }
+  std::string stem = library_stem(request.output);
   if (request.output.empty()) {
     if (request.name.empty() && module == "-") throw UsageError("name the library with -o or -n");
-    const std::string stem = request.name.empty() ? module.stem().native() : request.name;
-    request.output =
-        fmt::format("{}{}{}", request.name.empty() && stem.starts_with("lib") ? "" : "lib", stem,
-                    library_extension(request.options.compiler));
+    stem = request.name.empty() ? module.stem().native() : request.name;
+    request.output = fmt::format("{}{}{}", stem.starts_with("lib") ? "" : "lib", stem,
+                                 library_extension(request.options.compiler));
   }
-  const std::string stem = library_stem(request.output);
   request.header = fs::path(request.output).replace_filename(stem + ".h");
   if (request.name.empty()) request.name = c_prefix(stem);
   if (fs::path(request.output).extension() == ".h") {

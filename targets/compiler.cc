@@ -103,6 +103,36 @@ ProcessResult probe(Words command, const Words& flags, bool verbose) {
   return run_checked(command, "the C compiler", verbose);
 }
 
+Family family_of(const Words& command, const Macros& macros) {
+  if (!macros.defines("__GNUC__")) {
+    throw Error(
+        fmt::format("{} is not a C compiler that smelt can use: it needs clang, gcc or zig cc",
+                    join_words(command)));
+  }
+  if (std::ranges::any_of(command, is_zig)) return Family::Zig;
+  return macros.defines("__clang__") ? Family::Clang : Family::Gcc;
+}
+
+void check_machine(const Words& command, const Macros& macros, const Machine& machine) {
+  const std::string mismatch = macros.mismatch(machine);
+  if (mismatch.empty()) return;
+  throw Error(fmt::format("{} does not compile for {}: {}{}", join_words(command),
+                          machine.target->name, mismatch,
+                          machine.is_native ? "; name another machine with --target" : ""));
+}
+
+// Asks with no flags. A compiler that is bound to another architecture is refused here, since with
+// the machine's flags it would only complain about the processor's name.
+Family identify(const Words& command, const Machine& machine, bool verbose) {
+  const Macros own(probe(command, {}, verbose).out);
+  const Family family = family_of(command, own);
+  const bool is_bound = family == Family::Gcc || (family == Family::Clang && !machine.is_foreign());
+  if (is_bound && !own.defines(split(machine.target->architecture_macros(), ' ').front())) {
+    check_machine(command, own, machine);
+  }
+  return family;
+}
+
 }  // namespace
 
 Words find_compiler(const std::string& requested, const Machine& machine) {
@@ -150,39 +180,31 @@ std::string command_fingerprint(const Words& command) {
 
 Compiler::Compiler(Words command, bool verbose, const Machine& machine, const Words& user_flags)
     : command_(std::move(command)), verbose_(verbose) {
-  const auto refuse_for = [&](const std::string& mismatch) {
-    if (mismatch.empty()) return;
-    throw Error(fmt::format("{} does not compile for {}: {}{}", join_words(command_),
-                            machine.target->name, mismatch,
-                            machine.is_native ? "; name another machine with --target" : ""));
-  };
-
+  // For this machine clang and gcc take the same flags, so one question is enough.
   if (std::ranges::any_of(command_, is_zig)) {
     family_ = Family::Zig;
-  } else {
-    const Macros own(probe(command_, {}, verbose_).out);
-    if (!own.defines("__GNUC__")) {
-      throw Error(
-          fmt::format("{} is not a C compiler that smelt can use: it needs clang, gcc or zig cc",
-                      join_words(command_)));
-    }
-    family_ = own.defines("__clang__") ? Family::Clang : Family::Gcc;
-    // One that is for another architecture would only complain about the processor's name.
-    const std::string_view first = split(machine.target->architecture_macros(), ' ').front();
-    if ((family_ == Family::Gcc || !machine.is_foreign()) && !own.defines(first)) {
-      refuse_for(own.mismatch(machine));
-    }
+  } else if (machine.is_foreign()) {
+    family_ = identify(command_, machine, verbose_);
   }
-
   Words flags = machine_flags(machine, family_);
   append(flags, user_flags);
-  append(flags, flags_for(Purpose::Exactness, family_, *machine.target));
   // It has the C library's macros, and shows that the compiler has a C library for the target.
   if (!machine.is_native) append(flags, {"-include", "stdint.h"});
-  if (family_ == Family::Clang) flags.emplace_back("-v");
-  const ProcessResult answer = probe(command_, flags, verbose_);
+
+  Words talkative = flags;
+  talkative.emplace_back("-v");
+  ProcessResult answer;
+  try {
+    answer = probe(command_, talkative, verbose_);
+  } catch (const Error&) {
+    // These fail with less to read.
+    identify(command_, machine, verbose_);
+    probe(command_, flags, verbose_);
+    throw;
+  }
   macros_ = Macros(answer.out);
-  refuse_for(macros_.mismatch(machine));
+  family_ = family_of(command_, macros_);
+  check_machine(command_, macros_, machine);
   if (family_ == Family::Clang) link_configuration_ = configuration_without_rpath(answer.err);
 }
 

@@ -145,7 +145,6 @@ TEST_F(Build, WithGcc) {
 TEST_F(Build, WithZig) {
   const auto zig = environment_variable("SMELT_ZIG");
   if (!zig) GTEST_SKIP() << "SMELT_ZIG does not name zig";
-  set_variable("ZIG_GLOBAL_CACHE_DIR=" SMELT_BINARY_DIR "/tests/zig-cache");
   EXPECT_EQ(succeed({"run", "--cc", join_words(Words{*zig, "cc"}), "hello.wat"}), kGreeting);
 }
 

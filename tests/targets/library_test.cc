@@ -75,6 +75,11 @@ class Library : public Cli {
     EXPECT_THAT(symbols, HasSubstr("T other_call_load\n"));
     EXPECT_THAT(symbols, Not(testing::ContainsRegex("T (main|smelt_runner)")));
 
+    write("library.wat", module_with(1));
+    succeed({"build", "--lib=static", "library.wat"});
+    EXPECT_TRUE(fs::exists(path("library.a")));
+    EXPECT_THAT(read("library.h"), HasSubstr("library_call_load("));
+
     const auto written = fs::last_write_time(path("other.h"));
     write("one.wat", module_with(3));
     succeed({"build", "--lib=static", "one.wat", "-n", "other"});
