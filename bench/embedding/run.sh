@@ -20,7 +20,8 @@ wat2wasm "$here/small.wat" -o small.wasm
 wasm2c small.wasm -n stock -o stock.c
 "$smelt" translate small.wasm -o ours.c
 "$smelt" translate --interruptible small.wasm -o polled.c
-clang -O3 -march=native -I. -I"$rt/include" -I"$prefix/include" -I"$stock" "$here/host.c" \
-  ours.c polled.c "$rt"/*.c stock.c "$stock"/wasm-rt-{impl,mem-impl,exceptions-impl}.c \
-  -pthread -lm -o host
+read -ra flags < <("$smelt" targets --cflags clang)
+clang -O3 -march=native "${flags[@]}" -I"$rt/include" -c ours.c polled.c "$rt"/*.c
+clang -O3 -march=native -I. -I"$rt/include" -I"$prefix/include" -I"$stock" "$here/host.c" ./*.o \
+  stock.c "$stock"/wasm-rt-{impl,mem-impl,exceptions-impl}.c -pthread -lm -o host
 ./host
