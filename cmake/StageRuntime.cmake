@@ -53,7 +53,7 @@ string(REGEX REPLACE "[/ ]\\* ?" "" licence "${licence}")
 file(WRITE ${DESTINATION}/third-party/simde/COPYING "${licence}")
 
 file(GLOB_RECURSE stale RELATIVE ${DESTINATION} ${DESTINATION}/*)
-list(FILTER stale EXCLUDE REGEX "^wasm2c/")  # which has a script of its own
+list(FILTER stale INCLUDE REGEX "^(rt|wasi|runner|wast|third-party)/")  # others stage the rest
 list(REMOVE_ITEM stale ${staged})
 foreach(name IN LISTS stale)
   file(REMOVE ${DESTINATION}/${name})

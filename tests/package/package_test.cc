@@ -77,6 +77,10 @@ class Package : public Outside {
                 testing::AllOf(testing::StartsWith("/usr/bin/"), Not(HasSubstr(SMELT_SOURCE_DIR)),
                                Not(HasSubstr(SMELT_BINARY_DIR))));
     EXPECT_EQ(sh("./hello"), kGreeting);
+    write("empty.wat", R"((func (export "_start")))");
+    EXPECT_THAT(sh("smelt bench --runtimes smelt -n 1 --cache bench-cache empty.wat"),
+                HasSubstr("smelt"));
+    EXPECT_TRUE(fs::exists(fs::path(trim(sh("smelt wasm2c --runtime-dir"))) / "wasm-rt.h"));
     build_examples_together();
     run_examples();
   }
