@@ -178,49 +178,65 @@ smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* impor
                                  smelt_extern (*resolve)(void*, const smelt_import*),
                                  void* resolver, smelt_provider* provider,
                                  const smelt_limits* limits, smelt_instance** instance) {
-  if (!imports) return smelt_fail(SMELT_ERROR_RESOURCES, "cannot allocate an instance");
+  void* state = imports && provider ? provider->open(provider) : NULL;
+  if (!imports || (provider && !state)) {
+    return smelt_fail(SMELT_ERROR_RESOURCES, "cannot allocate an instance");
+  }
   for (uint32_t i = 0; i < module->import_count; ++i) {
     if (!imports[i].kind && resolve) imports[i] = resolve(resolver, &module->imports[i]);
-    if (!imports[i].kind && provider) imports[i] = provider->resolve(provider, &module->imports[i]);
+    if (!imports[i].kind && provider) imports[i] = provider->resolve(state, &module->imports[i]);
   }
   smelt_status status = smelt_instance_create(module, imports, limits, instance);
-  if (status == SMELT_OK && provider) {
-    (*instance)->initialize = provider->attach(provider, module, *instance);
+  if (status != SMELT_OK) {
+    free(state);
+  } else if (provider) {
+    (*instance)->provided = state;
+    (*instance)->initialize = provider->attach(state, module, *instance);
   }
   return status;
 }
 
-static void forget_functions(const smelt_instance* instance, const char* type, void** references,
-                             uint64_t count) {
-  type += type[0] == '!';
-  if (type[0] != 'r' && type[0] != '(') return;
-  for (uint64_t i = 0; i < count; ++i) {
-    if ((uintptr_t)references[i] - (uintptr_t)instance < instance->module->instance_size) {
-      references[i] = NULL;
-    }
-  }
-}
-
-void smelt_instance_abandon(smelt_instance* instance) {
-  for (uint32_t i = 0; i < instance->module->import_count; ++i) {
-    const smelt_item* item = &instance->module->imports[i].item;
-    if (item->kind == SMELT_TABLE) {
-      const smelt_table* table = object_of(instance, item);
-      forget_functions(instance, table->type.element, table->elements, table->size);
-    } else if (item->kind == SMELT_GLOBAL) {
-      forget_functions(instance, item->type, (void**)object_of(instance, item), 1);
-    }
-  }
-  smelt_instance_destroy(instance);
-}
-
-void smelt_instance_destroy(smelt_instance* instance) {
-  if (!instance) return;
+static void release_contents(smelt_instance* instance) {
   const smelt_module* module = instance->module;
   for (uint32_t i = 0; i < module->import_count; ++i) release(instance, &module->imports[i].item);
   for (uint32_t i = 0; i < module->definition_count; ++i)
     release(instance, &module->definitions[i]);
+  free(instance->provided);
+}
+
+void smelt_instance_destroy(smelt_instance* instance) {
+  if (!instance) return;
+  release_contents(instance);
   free(instance);
+}
+
+// An exception can hold a reference, and an imported function can be given either.
+static bool can_pass_functions(const smelt_module* module) {
+  for (uint32_t i = 0; i < module->import_count; ++i) {
+    const smelt_item* item = &module->imports[i].item;
+    if (item->kind == SMELT_MEMORY) continue;
+    if (strpbrk(item->kind == SMELT_TABLE ? item->table->element : item->type, "r(e")) return true;
+  }
+  return false;
+}
+
+static void call_abandoned(void) {
+  smelt_raise(SMELT_TRAP_NULL_FUNCTION, "called a function of an instance that failed to start");
+}
+
+void smelt_instance_abandon(smelt_instance* instance) {
+  static void* remains;  // a list through `provided`, so that leak checkers can see them
+  const smelt_module* module = instance->module;
+  release_contents(instance);
+  if (!can_pass_functions(module)) {
+    free(instance);
+    return;
+  }
+  smelt_func* funcs = (smelt_func*)((char*)instance + module->funcs_offset);
+  for (uint32_t i = 0; i < module->func_count; ++i) {
+    funcs[i] = (smelt_func){.signature = funcs[i].signature, .code = call_abandoned};
+  }
+  instance->provided = __atomic_exchange_n(&remains, instance, __ATOMIC_RELAXED);
 }
 
 const smelt_export* smelt_find_export(const smelt_module* module, const char* name, size_t length) {

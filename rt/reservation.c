@@ -33,12 +33,19 @@ static bool take_spare(smelt_reservation* reservation) {
   return found;
 }
 
+static bool has_room(void) {
+  pthread_mutex_lock(&spares_lock);
+  bool answer = spare_count < MOST_SPARES;
+  pthread_mutex_unlock(&spares_lock);
+  return answer;
+}
+
 static bool keep_spare(const smelt_reservation* reservation) {
   pthread_mutex_lock(&spares_lock);
-  bool has_room = spare_count < MOST_SPARES;
-  if (has_room) spares[spare_count++] = *reservation;
+  bool kept = spare_count < MOST_SPARES;
+  if (kept) spares[spare_count++] = *reservation;
   pthread_mutex_unlock(&spares_lock);
-  return has_room;
+  return kept;
 }
 
 static bool set_open(smelt_reservation* reservation, size_t open) {
@@ -71,7 +78,8 @@ static bool wipe(const smelt_reservation* reservation) {
 }
 
 void smelt_unreserve(const smelt_reservation* reservation) {
-  if (reservation->open > MOST_OPEN || !wipe(reservation) || !keep_spare(reservation)) {
+  if (reservation->open > MOST_OPEN || !has_room() || !wipe(reservation) ||
+      !keep_spare(reservation)) {
     unmap(reservation);
   }
 }

@@ -28,7 +28,7 @@ smelt_wasi* smelt_wasi_create(void) {
   wasi->descriptor_limit = SMELT_WASI_DEFAULT_DESCRIPTOR_LIMIT;
   wasi->trace_fd = -1;
   for (size_t i = 0; i < WASI_FUNCTION_COUNT; i++) {
-    wasi->bindings[i] = (wasi_binding){wasi, &smelt_wasi_functions[i]};
+    wasi->bindings[i] = (wasi_binding){wasi, &smelt_wasi_functions[i], NULL};
   }
   for (uint32_t fd = 0; fd < 3; fd++) {
     wasi_descriptor* stream = smelt_wasi_new_descriptor(WASI_STREAM, -1);

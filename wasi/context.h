@@ -22,7 +22,11 @@ typedef struct wasi_strings {
 typedef struct wasi_binding {
   smelt_wasi* wasi;
   const wasi_function* function;
+  const smelt_memory* memory;  // the importing instance's; null for the context's
 } wasi_binding;
+
+// That of the call that this thread is in.
+extern _Thread_local const smelt_memory* smelt_wasi_caller_memory;
 
 struct smelt_wasi {
   smelt_provider provider;  // first: generated code uses it, and so need not link with WASI

@@ -18,6 +18,7 @@ __attribute__((noreturn, noinline)) static void trap(const wasi_binding* call, u
 // Whether the call is logged.
 static bool begin(smelt_line* line, const wasi_binding* call, const uint64_t* values,
                   size_t count) {
+  smelt_wasi_caller_memory = call->memory;
   if (call->wasi->trace_fd < 0) return false;
   smelt_wasi_trace_call(line, call, values, count);
   return true;
@@ -102,7 +103,7 @@ static smelt_code wrapper_for(size_t index) {
   return (smelt_code)enter_yield;
 }
 
-smelt_func smelt_wasi_entry(smelt_wasi* wasi, size_t index) {
-  wasi_binding* binding = &wasi->bindings[index];
-  return (smelt_func){binding->function->signature, wrapper_for(index), binding, NULL};
+smelt_func smelt_wasi_entry(wasi_binding* bindings, size_t index) {
+  return (smelt_func){smelt_wasi_functions[index].signature, wrapper_for(index), &bindings[index],
+                      NULL};
 }

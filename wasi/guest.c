@@ -5,13 +5,16 @@
 
 #include "wasi/context.h"
 
+_Thread_local const smelt_memory* smelt_wasi_caller_memory;
+
 uint32_t smelt_wasi_span(const smelt_wasi* wasi, uint32_t address, uint64_t size,
                          uint32_t alignment, uint8_t** bytes) {
   static uint8_t nothing[1];
   *bytes = nothing;
   if (size == 0) return WASI_OK;
   if (address & (alignment - 1)) return WASI_MISALIGNED;
-  *bytes = wasi->memory ? smelt_memory_span(wasi->memory, address, size) : NULL;
+  const smelt_memory* memory = smelt_wasi_caller_memory ? smelt_wasi_caller_memory : wasi->memory;
+  *bytes = memory ? smelt_memory_span(memory, address, size) : NULL;
   return *bytes ? WASI_OK : WASI_OUT_OF_BOUNDS;
 }
 

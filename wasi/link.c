@@ -18,14 +18,18 @@ static bool is_named(smelt_name name, const char* text) {
   return strcmp(name.bytes, text) == 0 && name.length == strlen(text);
 }
 
-smelt_extern smelt_wasi_resolve(smelt_wasi* wasi, const smelt_import* import) {
+static smelt_extern resolve_among(void* bindings, const smelt_import* import) {
   for (size_t i = 0; i < WASI_FUNCTION_COUNT; i++) {
     const wasi_function* function = &smelt_wasi_functions[i];
     if (is_named(import->name, function->name) && is_named(import->module, function->module)) {
-      return (smelt_extern){SMELT_FUNC, {smelt_wasi_entry(wasi, i)}};
+      return (smelt_extern){SMELT_FUNC, {smelt_wasi_entry(bindings, i)}};
     }
   }
   return (smelt_extern){.kind = SMELT_MISSING};
+}
+
+smelt_extern smelt_wasi_resolve(smelt_wasi* wasi, const smelt_import* import) {
+  return resolve_among(wasi->bindings, import);
 }
 
 static const smelt_export* find_export(const smelt_module* module, const char* name,
@@ -34,28 +38,39 @@ static const smelt_export* find_export(const smelt_module* module, const char* n
   return found && found->item.kind == kind ? found : NULL;
 }
 
-void smelt_wasi_attach(smelt_wasi* wasi, const smelt_module* module, smelt_instance* instance) {
+static const smelt_memory* memory_of(const smelt_module* module, smelt_instance* instance) {
   const smelt_export* memory = find_export(module, "memory", SMELT_MEMORY);
   smelt_export imported;
   for (uint32_t i = 0; !memory && i < module->import_count; i++) {
     imported = (smelt_export){.item = module->imports[i].item};
     if (imported.item.kind == SMELT_MEMORY) memory = &imported;
   }
-  if (memory) smelt_wasi_set_memory(wasi, smelt_instance_export(instance, memory).as.memory);
+  return memory ? smelt_instance_export(instance, memory).as.memory : NULL;
 }
 
-static smelt_extern provide(smelt_provider* self, const smelt_import* import) {
-  return smelt_wasi_resolve((smelt_wasi*)self, import);
+void smelt_wasi_attach(smelt_wasi* wasi, const smelt_module* module, smelt_instance* instance) {
+  const smelt_memory* memory = memory_of(module, instance);
+  if (memory) smelt_wasi_set_memory(wasi, memory);
 }
 
-static const smelt_export* attach(smelt_provider* self, const smelt_module* module,
+// An instance gets bindings of its own, so that its pointers mean its own memory however many
+// others use the context.
+static void* copy_bindings(smelt_provider* self) {
+  const smelt_wasi* wasi = (smelt_wasi*)self;
+  void* bindings = malloc(sizeof wasi->bindings);
+  return bindings ? memcpy(bindings, wasi->bindings, sizeof wasi->bindings) : NULL;
+}
+
+static const smelt_export* attach(void* state, const smelt_module* module,
                                   smelt_instance* instance) {
-  smelt_wasi_attach((smelt_wasi*)self, module, instance);
+  wasi_binding* bindings = state;
+  const smelt_memory* memory = memory_of(module, instance);
+  for (size_t i = 0; i < WASI_FUNCTION_COUNT; i++) bindings[i].memory = memory;
   const smelt_export* initialize = find_export(module, "_initialize", SMELT_FUNC);
   return initialize && strcmp(initialize->item.type, ":") == 0 ? initialize : NULL;
 }
 
-const smelt_provider smelt_wasi_provider = {provide, attach};
+const smelt_provider smelt_wasi_provider = {copy_bindings, resolve_among, attach};
 
 smelt_status smelt_wasi_instantiate(smelt_wasi* wasi, const smelt_module* module,
                                     const smelt_limits* limits, smelt_instance** instance) {

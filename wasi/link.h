@@ -24,4 +24,5 @@ extern const wasi_function smelt_wasi_functions[WASI_FUNCTION_COUNT];
 extern const smelt_provider smelt_wasi_provider;
 
 // What a guest imports for the function with that index.
-smelt_func smelt_wasi_entry(smelt_wasi* wasi, size_t index);
+struct wasi_binding;
+smelt_func smelt_wasi_entry(struct wasi_binding* bindings, size_t index);

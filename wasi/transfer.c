@@ -86,7 +86,8 @@ static uint32_t run(smelt_wasi* wasi, uint32_t fd, uint32_t address, uint32_t co
   WASI_TRY(smelt_wasi_span(wasi, result, 4, 4, &moved_out));
   wasi_vectors vectors;
   WASI_TRY(smelt_wasi_load_vectors(wasi, address, count, &vectors));
-  if (vectors.count > 0) WASI_TRY(smelt_wasi_await(descriptor, how.writes));
+  bool fails_at_once = descriptor->rights & WASI_RIGHT_SOCK_ACCEPT;  // as a listener does
+  if (vectors.count > 0 && !fails_at_once) WASI_TRY(smelt_wasi_await(descriptor, how.writes));
   ssize_t moved = move_bytes(descriptor, &vectors, &how);
   WASI_TRY(smelt_wasi_outcome(moved));
   wasi_store32(moved_out, (uint32_t)moved);

@@ -11,4 +11,8 @@
     (i32.load (local.get $at)))
   (func (export "grow") (param i32) (result i32) (memory.grow (local.get 0)))
   (func (export "divide") (param i32) (result i32) (i32.div_u (i32.const 1) (local.get 0)))
+  ;; Uses floating-point registers before it reads a byte.
+  (func (export "scale") (param f64 i32) (result i32)
+    (f64.store (i32.const 8) (f64.mul (f64.load (i32.const 8)) (local.get 0)))
+    (i32.load8_u (local.get 1)))
   (func $recurse (export "recurse") (call $recurse)))

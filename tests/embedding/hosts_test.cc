@@ -15,6 +15,12 @@ using Words = std::vector<std::string>;
 const fs::path kSource = SMELT_SOURCE_DIR;
 const fs::path kGenerated = SMELT_BINARY_DIR "/tests/embedding";
 
+void add_sources(Words& command, const char* directory) {
+  for (const fs::path& file : fs::directory_iterator(kSource / directory)) {
+    if (file.extension() == ".c") command.push_back(file);
+  }
+}
+
 class Hosts : public testing::Test {
  protected:
   ProcessResult compile(Words command) {
@@ -35,11 +41,8 @@ class Hosts : public testing::Test {
                      kSource / "tests/embedding/stress.c",
                      kGenerated / "counter.c",
                      kGenerated / "plugin.c"};
-    for (const char* directory : {"rt", "wasi"}) {
-      for (const fs::path& file : fs::directory_iterator(kSource / directory)) {
-        if (file.extension() == ".c") command.push_back(file);
-      }
-    }
+    add_sources(command, "rt");
+    add_sources(command, "wasi");
     const ProcessResult built = compile(command);
     ASSERT_TRUE(built.ok()) << built.err;
     expect_clean_run(work / "stress");
@@ -115,9 +118,7 @@ TEST_P(Headers, CallsAndTrapsWorkUnderAnyFlags) {
       return __builtin_printf("%u", sum) < 0;
     })");
   Words runtime = {GetParam().c, "-c", "host.c", "-O2"};
-  for (const fs::path& file : fs::directory_iterator(kSource / "rt")) {
-    if (file.extension() == ".c") runtime.push_back(file);
-  }
+  add_sources(runtime, "rt");
   ASSERT_TRUE(compile(runtime).ok());
   const Words variants[] = {
       {"-O0"},
@@ -139,6 +140,27 @@ TEST_P(Headers, CallsAndTrapsWorkUnderAnyFlags) {
     ASSERT_TRUE(built.ok()) << built.err;
     EXPECT_EQ(run_process({work / "host"}).out, "679");
   }
+}
+
+TEST_P(Headers, LinkTimeOptimisationKeepsTheHostsVariables) {
+  write_file(work / "host.c", R"(#include "counter.h"
+    static uint32_t ask(void* context, uint32_t value) { return value; }
+    int main(int argc, char** argv) {
+      counter_instance* counter;
+      if (counter_create(&(counter_imports){.import_host_ask = ask}, 0, &counter)) return 1;
+      volatile double given = argc;
+      double kept = given * 1.5;
+      uint32_t byte;
+      if (counter_call_scale(counter, 8, 65536, &byte) == SMELT_OK) return 2;
+      return __builtin_printf("%g", kept + given) < 0;
+    })");
+  Words command = {GetParam().c, "-O2",  "-flto",  "-pthread",
+                   "-o",         "host", "host.c", kGenerated / "counter.c"};
+  if (std::string_view(GetParam().c).ends_with("clang")) command.emplace_back("-fuse-ld=lld");
+  add_sources(command, "rt");
+  const ProcessResult built = compile(command);
+  ASSERT_TRUE(built.ok()) << built.err;
+  EXPECT_EQ(run_process({work / "host"}).out, "2.5");
 }
 
 TEST_P(Headers, AMistypedImportDoesNotCompile) {

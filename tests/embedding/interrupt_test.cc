@@ -75,6 +75,13 @@ TEST_F(Interrupt, ReachesATypedCallAndNoOtherInstance) {
   EXPECT_EQ(*other.call_ask(1), 3U);
 }
 
+TEST_F(Interrupt, ComesBeforeABulkOperation) {
+  imports.import_host_note = [](plugin_Handle self, uint32_t, uint32_t) { self.interrupt(); };
+  const plugin_Instance plugin = plugin_Instance::create(imports).value();
+  EXPECT_EQ(plugin.call_note_then_fill(1000).status(), SMELT_TRAP_INTERRUPTED);
+  EXPECT_EQ(*plugin.get_memory().read_string(16), "plugin");
+}
+
 TEST_F(Interrupt, ReachesAStartFunction) {
   smelt_table table;
   const smelt_table_type type = {.element = "r", .minimum = 1};

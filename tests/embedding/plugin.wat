@@ -20,6 +20,9 @@
   (func (export "ask_then_peek") (param i32) (result i32)
     (drop (call $ask (local.get 0)))
     (i32.load8_u (local.get 0)))
+  (func (export "note_then_fill") (param i32)
+    (call $note (i32.const 0) (i32.const 0))
+    (memory.fill (i32.const 16) (i32.const 0) (local.get 0)))
   (func (export "exit") (param i32) (call $exit (local.get 0)))
 
   ;; Copies one read of standard input to descriptor `fd`.

@@ -82,13 +82,15 @@ TEST_F(Wrapper, AHostFunctionTrapsWithoutSkippingDestructors) {
 TEST_F(Wrapper, AHostsExceptionComesBackAsAValue) {
   imports.import_host_ask = [](plugin_Handle, uint32_t kind) -> uint32_t {
     if (kind == 0) throw std::out_of_range("no such thing");
-    throw 7;
+    if (kind == 1) throw 7;
+    throw std::range_error("");
   };
   const plugin_Instance plugin = create();
   const smelt::Result<uint32_t> first = plugin.call_ask(0);
   EXPECT_EQ(first.trap().message(), "no such thing");
   EXPECT_THROW(std::rethrow_exception(first.trap().cause()), std::out_of_range);
   EXPECT_THROW(std::rethrow_exception(plugin.call_ask(1).trap().cause()), int);
+  EXPECT_THROW(std::rethrow_exception(plugin.call_ask(2).trap().cause()), std::range_error);
   EXPECT_FALSE(plugin.call_peek(kPageSize).trap().cause());
 }
 
@@ -139,16 +141,39 @@ TEST_F(Wrapper, EachInstanceHasItsOwnWasi) {
   EXPECT_EQ(wasi.exit_code(), 3U);
 }
 
-TEST(Start, AnInstanceThatFailsLeavesNothingInTheHostsTable) {
+TEST_F(Wrapper, InstancesThatShareAContextKeepTheirOwnMemories) {
+  const plugin_Instance first = create();
+  const plugin_Instance second = create();
+  create();
+  wasi.set_input("one");
+  EXPECT_EQ(*first.call_echo(1), 0U);
+  EXPECT_EQ(*first.get_memory().read_string(256), "one");
+  EXPECT_EQ(*second.get_memory().read_string(256), "");
+}
+
+TEST_F(Wrapper, ANullFunctionIsMissing) {
+  imports.import_host_note = static_cast<void (*)(plugin_Handle, uint32_t, uint32_t)>(nullptr);
+  EXPECT_EQ(plugin_Instance::create(imports).status(), SMELT_ERROR_LINK);
+}
+
+void expect_abandoned(void* reference) {
+  const auto call = [](void* func) {
+    const smelt_func& callee = *static_cast<smelt_func*>(func);
+    reinterpret_cast<void (*)(void*)>(callee.code)(callee.context);
+  };
+  EXPECT_EQ(smelt_protect(call, reference), SMELT_TRAP_NULL_FUNCTION);
+  EXPECT_THAT(smelt_last_message(), HasSubstr("failed to start"));
+}
+
+TEST(Start, TheFunctionsOfAnInstanceThatFailsTrap) {
   smelt_table table;
   const smelt_table_type type = {.element = "r", .minimum = 1};
   ASSERT_EQ(smelt_table_init(&table, &type, nullptr), SMELT_OK);
-  const auto refuse = [&](starter_Handle) -> smelt::Result<uint32_t> {
-    EXPECT_NE(table.elements[0], nullptr);
+  const auto refuse = [](starter_Handle) -> smelt::Result<uint32_t> {
     return smelt::Trap("not now");
   };
   EXPECT_EQ(starter_Instance::create({&table, refuse}).trap().message(), "not now");
-  EXPECT_EQ(table.elements[0], nullptr);
+  expect_abandoned(table.elements[0]);
 
   const starter_imports imports = {
       .import_host_table = &table,
@@ -156,7 +181,7 @@ TEST(Start, AnInstanceThatFailsLeavesNothingInTheHostsTable) {
   starter_instance* instance = nullptr;
   EXPECT_EQ(starter_create(&imports, nullptr, &instance), SMELT_TRAP_HOST);
   EXPECT_EQ(instance, nullptr);
-  EXPECT_EQ(table.elements[0], nullptr);
+  expect_abandoned(table.elements[0]);
   smelt_table_release(&table);
 }
 

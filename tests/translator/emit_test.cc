@@ -30,6 +30,7 @@ TEST(Emit, NamesStayData) {
 TEST(Emit, PrefixesAreIdentifiersOfTheirOwn) {
   EXPECT_EQ(c_prefix("my calc-2.0"), "my_calc_2_0");
   EXPECT_EQ(c_prefix("7zip"), "wasm_7zip");
+  EXPECT_EQ(c_prefix("timer"), "wasm_timer");
   EXPECT_EQ(c_prefix("smelt"), "wasm_smelt");
   EXPECT_EQ(c_prefix("\xc3\xa9"), "wasm");
 }

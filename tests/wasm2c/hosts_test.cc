@@ -150,6 +150,11 @@ TEST_F(Hosts, Exceptions) {
       {"oops 1, 24 bytes: 77 0.5 9\n", ": 1234\n", "oops 1, 24 bytes: 55 1.5 3\n", "1 hello\n"});
 }
 
+TEST_F(Hosts, AnExceptionAfterAnImportHasJumpedOut) {
+  compare({.host = "leaver.c", .modules = {"leaver"}, .features = {"--enable-exceptions"}},
+          {"left\nUncaught exception\n"});
+}
+
 TEST_F(Hosts, Threads) {
   compare({.host = "threads.c",
            .modules = {"worker"},

@@ -42,8 +42,8 @@ typedef struct {name}_imports {{
   smelt_extern (*resolve)(void* resolver, const smelt_import* import);
   void* resolver;
 
-  // Null, or a context from <smelt/wasi.h> that serves the imports still missing. It is given the
-  // instance's memory, and starting the instance then calls its export "_initialize" too.
+  // Null, or a context from <smelt/wasi.h> that serves the imports still missing. Starting the
+  // instance then calls its export "_initialize" too.
   struct smelt_wasi* wasi;
 }} {name}_imports;
 

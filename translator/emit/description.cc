@@ -37,9 +37,13 @@ class DescriptionWriter {
     fields += exports();
     fields += function_names();
     fields += definitions();
-    out_ += fmt::format("\nconst smelt_module {} = {{\n{}  sizeof({}),\n  {},\n  {},\n  {},\n}};\n",
-                        unit_.name("module"), fields, unit_.name("instance"), unit_.name("bind"),
-                        unit_.entry(module_.initializer), module_.interruptible);
+    const std::string instance = unit_.name("instance");
+    const Index func_count = unit_.plan.func_slot_count;
+    fields += fmt::format(
+        "  sizeof({}),\n  {},\n  {},\n  {},\n  {}, {},\n", instance, unit_.name("bind"),
+        unit_.entry(module_.initializer), module_.interruptible,
+        func_count == 0 ? "0" : fmt::format("offsetof({}, funcs)", instance), func_count);
+    out_ += fmt::format("\nconst smelt_module {} = {{\n{}}};\n", unit_.name("module"), fields);
     return std::move(out_);
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -118,8 +119,12 @@ std::string smelt::c_prefix(std::string_view text) {
   const auto digit_at = [&](std::size_t i) {
     return i < name.size() && name[i] >= '0' && name[i] <= '9';
   };
-  const bool taken = name == "smelt" || name.starts_with("smelt_") || name.starts_with("SMELT") ||
-                     digit_at(0) || (name.starts_with("fn") && digit_at(2));
+  // With `_create`, `_destroy` or `_start`, each of these is a name in the C library.
+  constexpr std::string_view kSystem[] = {"cnd", "epoll", "memfd", "mtx", "pthread",
+                                          "sem", "thrd",  "timer", "tss", "va"};
+  const bool taken = std::ranges::count(kSystem, name) > 0 || name == "smelt" ||
+                     name.starts_with("smelt_") || name.starts_with("SMELT") || digit_at(0) ||
+                     (name.starts_with("fn") && digit_at(2));
   if (name.empty()) return "wasm";
   return taken ? "wasm_" + name : name;
 }

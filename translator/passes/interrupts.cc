@@ -2,8 +2,9 @@
 //
 // Code runs for long by branching back or by calling: even without recursion, a chain of functions
 // that each call the next twice takes exponential time. So there is a poll before each branch back,
-// and at the start of each function that calls. A loop that the `loops` pass has checked walks
-// through memory once, and is left free to be vectorised.
+// and at the start of each function that calls or is long. A bulk operation, or a loop that the
+// `loops` pass has checked, goes through a memory or table once. It has a poll in front and none
+// inside, and so can still be vectorised.
 //
 // A poll changes nothing unless it traps. This comes after `dispatch`, whose short cuts branch back
 // to labels that are not loops.
@@ -13,8 +14,19 @@
 #include "translator/passes/passes.h"
 
 namespace smelt::passes {
+namespace {
 
 using namespace ir;
+
+constexpr Index kLongestWithoutPoll = 1000;
+
+bool begins_a_pass(const Inst& inst) {
+  constexpr Op kBulk[] = {Op::MemoryGrow, Op::MemoryCopy, Op::MemoryFill, Op::MemoryInit,
+                          Op::TableGrow,  Op::TableFill,  Op::TableCopy,  Op::TableInit};
+  return (inst.op == Op::Loop && inst.imm != 0) || std::ranges::count(kBulk, inst.op) > 0;
+}
+
+}  // namespace
 
 void check_interrupts(Module& module, Counts& counts) {
   if (!module.interruptible) return;
@@ -24,8 +36,8 @@ void check_interrupts(Module& module, Counts& counts) {
       rewriter.out.op(Op::CheckInterrupt);
       counts.add("polls");
     };
-    if (std::ranges::any_of(body.code, [](const Inst& inst) { return has(inst.op, kCalls); }))
-      poll();
+    const auto calls = [](const Inst& inst) { return has(inst.op, kCalls); };
+    if (body.size() > kLongestWithoutPoll || std::ranges::any_of(body.code, calls)) poll();
 
     std::vector<bool> repeats(body.label_count);  // whether a branch from here to the label does
     for (Index i = 0; i < body.size(); ++i) {
@@ -36,7 +48,7 @@ void check_interrupts(Module& module, Counts& counts) {
           inst.op == Op::Br && inst.imm != 0
               ? repeats[inst.imm - 1]
               : std::ranges::any_of(body.targets(i), [&](Index label) { return repeats[label]; });
-      if (goes_back) poll();
+      if (goes_back || begins_a_pass(inst)) poll();
       rewriter.copy(i);
     }
     body = rewriter.finish();

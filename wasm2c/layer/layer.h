@@ -49,6 +49,10 @@ void* smelt_w2c_func(wasm_rt_funcref_t reference);
 void smelt_w2c_call_guest(smelt_invoker invoke, const smelt_func* func, smelt_value* values,
                           const smelt_w2c_types* throwing);
 
+// Gives the unwind target back to the host, if it is in one of the layer's frames below this
+// address.
+void smelt_w2c_forget_frames(const void* below);
+
 typedef void (*smelt_w2c_host_invoker)(const wasm_rt_funcref_t* callee, smelt_value* values);
 
 // For a guest that is waiting for exceptions, which wasm_rt_throw then reaches.

@@ -69,6 +69,17 @@ static host_function* keep_host_function(const smelt_w2c_type* type, wasm_rt_fun
   return kept;
 }
 
+// The address is only a hint: another context could happen to lie there.
+static bool is_host_function(const smelt_func* func) {
+  if ((uintptr_t)func->context != (uintptr_t)func + offsetof(host_function, reference))
+    return false;
+  pthread_mutex_lock(&host_functions_lock);
+  void* node = tfind(func, &host_functions, compare_references);
+  bool found = node && *(const void**)node == func;
+  pthread_mutex_unlock(&host_functions_lock);
+  return found;
+}
+
 // ---- Conversions ----
 
 void* smelt_w2c_func(wasm_rt_funcref_t reference) {
@@ -81,9 +92,7 @@ void* smelt_w2c_func(wasm_rt_funcref_t reference) {
 
 wasm_rt_funcref_t smelt_w2c_funcref(const smelt_w2c_types* types, const smelt_func* func) {
   if (!func) return wasm_rt_funcref_null_value;
-  if ((uintptr_t)func->context == (uintptr_t)func + offsetof(host_function, reference)) {
-    return *(const wasm_rt_funcref_t*)func->context;
-  }
+  if (is_host_function(func)) return *(const wasm_rt_funcref_t*)func->context;
   const smelt_w2c_type* type = type_named(types, func->signature);
   if (!type) type = &unknown_type;
   return (wasm_rt_funcref_t){type->id, type->to_guest, {NULL}, (void*)func};

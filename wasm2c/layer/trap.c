@@ -48,6 +48,7 @@ void smelt_w2c_jump_to(wasm_rt_jmp_buf* place, int value) {
 void WASM_RT_TRAP_HANDLER(wasm_rt_trap_t trap);
 
 void wasm_rt_trap(wasm_rt_trap_t trap) {
+  smelt_w2c_forget_frames((const void*)UINTPTR_MAX);  // the handler may jump past any of them
   WASM_RT_TRAP_HANDLER(trap);
   smelt_w2c_die("WASM_RT_TRAP_HANDLER returned from a trap: %s", wasm_rt_strerror(trap));
 }

@@ -66,8 +66,8 @@ class Memory {
   smelt_memory* memory_;
 };
 
-// A host function. It takes any callable with exactly these parameter types that returns R or
-// Result<R>: a conversion could hide a mistaken type.
+// A host function. It takes a copyable callable with exactly these parameter types that returns R
+// or Result<R>: a conversion could hide a mistaken type.
 template <typename Signature>
 class Function;
 
@@ -85,8 +85,10 @@ class Function<R(Parameters...)> {
     static_assert(is_plain || std::is_same_v<Given, Checked>,
                   "this host function does not have the import's type");
     if constexpr (is_plain && std::is_void_v<R>) {
-      callable_ = [callable = std::move(callable)](Parameters... arguments) mutable {
-        callable(arguments...);
+      Given given = std::move(callable);
+      if (!given) return;
+      callable_ = [given = std::move(given)](Parameters... arguments) {
+        given(arguments...);
         return Result<>();
       };
     } else {

@@ -32,7 +32,8 @@
 //   tag        smelt_tag       smelt_tag*
 struct smelt_instance {
   const smelt_module* module;
-  const smelt_export* initialize;  // from a provider; may be null
+  void* provided;  // these two are from a provider, and may be null
+  const smelt_export* initialize;
   bool interrupted;
 };
 
@@ -113,8 +114,13 @@ __attribute__((unused)) SMELT_NOINLINE static void smelt_resume(smelt_entry* ent
 }
 
 // Marks the function that holds an entry. The entry's address bounds the scan for exceptions, so
-// AddressSanitizer must not move it off the stack.
-#define SMELT_ENTRY_FUNCTION __attribute__((no_sanitize_address))
+// AddressSanitizer must not move it off the stack. A trap leaves anything in the registers that a
+// call may change, so its callers must assume nothing of it, even under link-time optimisation.
+#ifdef __clang__
+#define SMELT_ENTRY_FUNCTION __attribute__((no_sanitize_address, noinline))
+#else
+#define SMELT_ENTRY_FUNCTION __attribute__((no_sanitize_address, noipa))
+#endif
 
 // Opens an entry in the calling function, which returns the status of any trap until SMELT_LEAVE.
 // The function must use no variable after a trap.

@@ -268,6 +268,8 @@ typedef struct smelt_module {
   void (*bind)(smelt_instance* instance);
   void (*start)(void* instance);
   bool interruptible;
+  uint32_t funcs_offset;  // of the instance's smelt_funcs
+  uint32_t func_count;
 } smelt_module;
 
 // ---- Instances ----
@@ -285,17 +287,19 @@ smelt_status smelt_instance_start(smelt_instance* instance);
 
 // A set of imports that serves an instance as a whole, as a WASI context does.
 typedef struct smelt_provider {
-  smelt_extern (*resolve)(struct smelt_provider* self, const smelt_import* import);
+  // Its state for one instance, which is given to free() with that. Null if there is no memory.
+  void* (*open)(struct smelt_provider* self);
+  smelt_extern (*resolve)(void* state, const smelt_import* import);
   // Called before any guest code. Returns null, or an export of the type ":" that
   // smelt_instance_start is to call last.
-  const smelt_export* (*attach)(struct smelt_provider* self, const smelt_module* module,
-                                smelt_instance* instance);
+  const smelt_export* (*attach)(void* state, const smelt_module* module, smelt_instance* instance);
 } smelt_provider;
 
 // Frees the instance and the memories and tables it defines. Null is allowed.
 void smelt_instance_destroy(smelt_instance* instance);
 
-// The same, after setting to null its functions in the tables and globals that it imports.
+// The same for an instance that failed to start. If its imports could have carried a reference to
+// one of its functions elsewhere, a small record is kept for good, through which a call traps.
 void smelt_instance_abandon(smelt_instance* instance);
 
 // Null if there is no such export.
