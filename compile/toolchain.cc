@@ -150,7 +150,14 @@ Words Toolchain::compile_units(const Sources& sources, const BuildOptions& optio
                            options_.flags.empty();
   Words launched = runtime_.include_flags();
   if (launches) append(launched, compiler().launcher_flags(flags));
-  launched.push_back(prefix_map);
+  // sccache hashes the scratch directory's name in that flag, and ccache hashes it without that
+  // flag.
+  if (launches && fs::path(launcher_[0]).filename() == "sccache" &&
+      compiler().family() != targets::Family::Gcc) {
+    launched.push_back("-fdebug-compilation-dir=" + options.debug_directory.native());
+  } else {
+    launched.push_back(prefix_map);
+  }
 
   const auto compile_unit = [&](const SourceFile& unit, const fs::path& object, bool has_data) {
     // No launcher sends or hashes the data file, which only the assembler reads.

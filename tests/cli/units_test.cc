@@ -120,6 +120,15 @@ TEST_F(Units, ALauncherSeesNoNativeCpuAndNoData) {
   fail(1, {"build", "--launcher", "no-such-launcher", "m.wat"}, {"launcher 'no-such-launcher'"});
 }
 
+TEST_F(Units, SccacheSeesNoScratchDirectoryButInTheOutput) {
+  write_script("sccache", fmt::format(R"(echo "$*" | sed 's/ -o .*//' >>'{}'; exec "$@")",
+                                      path("log").native()));
+  build({"--launcher", "./sccache"});
+  if (read("log").find("clang") == std::string::npos) GTEST_SKIP() << "the compiler is not clang";
+  EXPECT_EQ(run({"./m"}).out, "467\n");
+  EXPECT_THAT(read("log") + read("m"), Not(HasSubstr("/scratch/")));
+}
+
 TEST_F(Units, CcacheServesASecondCache) {
   if (!find_program("ccache")) GTEST_SKIP() << "ccache is not installed";
   set_variable("CCACHE_DIR=" + path("ccache").native());
