@@ -125,6 +125,7 @@ run_targets() {
     fi
     run_scripts "--target=$target"
     run_counted "libsodium --target=$target" "$logs/libsodium-$target.log" \
+      env ZIG_GLOBAL_CACHE_DIR="$SMELT_BUILD_DIR/tests/zig-cache" \
       "$root/bench/test-sodium.sh" --target "$target" lime1+simd128+wide_arithmetic
   done
 }

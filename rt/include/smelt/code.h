@@ -138,10 +138,6 @@ SMELT_HELPER __attribute__((always_inline)) uintptr_t smelt_stack_pointer(void) 
 #define SMELT_CHECK_STACK(bytes) \
   if (SMELT_STACK_LACKS(bytes)) smelt_trap(SMELT_TRAP_STACK_EXHAUSTED)
 
-// The same, where a call enters the instance and the thread may be new.
-#define SMELT_ENTER_STACK() \
-  if (SMELT_STACK_LACKS(0)) smelt_stack_ended()
-
 // Follows a call that may recurse, so that it cannot become a jump and run for ever.
 #define SMELT_KEEP_FRAME() __asm__ volatile("")
 
