@@ -103,10 +103,11 @@ Translation emit(const ir::Module& module, const Output& output) {
 }
 
 Files files_of(Translation translation, const Output& output) {
-  Files files = {{output.header().filename(), std::move(translation.header)}};
+  Files files;
   for (std::size_t i = 0; i < translation.units.size(); ++i) {
     files.push_back({output.unit_name(i), std::move(translation.units[i])});
   }
+  files.push_back({output.header().filename(), std::move(translation.header)});
   return files;
 }
 
