@@ -101,8 +101,9 @@ inline thread_local std::optional<Trap> raised;
 __attribute__((cold, noinline)) inline Trap last_trap(smelt_status status) {
   std::optional<Trap> trap = std::exchange(raised, std::nullopt);
   const std::string message = smelt_last_message();
-  const bool is_same = trap && trap->kind() == status &&
-                       (trap->message().empty() || trap->message().rfind(message, 0) == 0);
+  const bool is_same =
+      trap && trap->kind() == status &&
+      (trap->message().empty() || trap->message().substr(0, message.size()) == message);
   return is_same ? std::move(*trap) : Trap(status, message);
 }
 
