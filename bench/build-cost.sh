@@ -163,6 +163,7 @@ gofmt_run_row() {
   local folder
   folder=$(gofmt_folder)
   "$smelt" bench --cache "$tools/bench/cache" --compile-timeout "$limit" --fresh -n 8 \
+    --runtimes-file "$here/build-cost/gofmt.ini" \
     --native "$folder/gofmt" --input "$folder/input.go" --json "$results/gofmt-run.json" \
     --markdown "$results/gofmt-run.md" "$folder/gofmt.wasm" >&2
 }

@@ -68,9 +68,7 @@ void name_library(Request& request, const fs::path& module) {
   if (const compile::Words& words = request.options.run.words(); !words.empty()) {
     throw UsageError(words[0] + " is a run option; a library's host decides such things itself");
   }
-  if (!request.name.empty() && c_prefix(request.name) != request.name) {
-    throw UsageError("--name must suit C identifiers, as '" + c_prefix(request.name) + "' does");
-  }
+  check_prefix(request.name);
   std::string stem = library_stem(request.output);
   if (request.output.empty()) {
     if (request.name.empty() && module == "-") throw UsageError("name the library with -o or -n");
@@ -83,10 +81,7 @@ void name_library(Request& request, const fs::path& module) {
   if (fs::path(request.output).extension() == ".h") {
     throw UsageError("-o names the library, not its header");
   }
-  // C has no way to escape these in an #include.
-  if (std::ranges::any_of(stem, [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; })) {
-    throw UsageError("the name of a library cannot hold quotes, backslashes or control characters");
-  }
+  check_includable(stem, "a library");
 }
 
 // A build can take minutes, so what is plainly wrong with its destination is said first.

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <smelt/runner.h>
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -35,6 +36,19 @@ void check_pass_name(const std::string& name) {
 }
 
 }  // namespace
+
+void check_prefix(const std::string& prefix) {
+  if (prefix.empty() || c_prefix(prefix) == prefix) return;
+  throw UsageError("--name must suit C identifiers, as '" + c_prefix(prefix) + "' does");
+}
+
+// C has no way to escape these in an #include.
+void check_includable(std::string_view file_name, std::string_view what) {
+  const auto unsafe = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
+  if (std::ranges::none_of(file_name, unsafe)) return;
+  throw UsageError(
+      fmt::format("the name of {} cannot hold quotes, backslashes or control characters", what));
+}
 
 void add_pass_options(Parser& parser, OptimizeOptions& options) {
   parser.group("Translation");

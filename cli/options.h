@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/parser.h"
@@ -11,6 +12,10 @@
 #include "translator/translator.h"
 
 namespace smelt::cli {
+
+// These throw UsageError. An empty prefix is allowed. `what` is "a library" or the like.
+void check_prefix(const std::string& prefix);
+void check_includable(std::string_view file_name, std::string_view what);
 
 struct PassOptions {
   OptimizeOptions optimize;

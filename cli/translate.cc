@@ -56,16 +56,10 @@ struct Output {
 };
 
 void check_names(const Output& output) {
-  if (!output.name.empty() && c_prefix(output.name) != output.name) {
-    throw UsageError("--name must suit C identifiers, as '" + c_prefix(output.name) + "' does");
-  }
+  check_prefix(output.name);
   if (!output.has_header()) return;
   if (output.header() == output.path) throw UsageError("-o names the C file, not its header");
-  // C has no way to escape these in an #include.
-  const auto unsafe = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
-  if (std::ranges::any_of(output.header().filename().native(), unsafe)) {
-    throw UsageError("the name of a C file cannot hold quotes, backslashes or control characters");
-  }
+  check_includable(output.header().filename().native(), "a C file");
 }
 
 // Checks the options against each other, and names the files of a stand-alone directory.
