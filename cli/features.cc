@@ -94,6 +94,7 @@ std::vector<std::string> features_of(const ir::Module& module) {
   for (const ir::ElementSegment& segment : module.elements) {
     add_if(segment.offset.size() > 1, "extended-const");
   }
+  add_if(module.uses_sign_extension, "sign-extension");
   add_if(module.memories.size() > 1, "multi-memory");
   add_if(module.tables.size() > 1, "reference-types");
   add_if(!module.tags.empty(), "exceptions");

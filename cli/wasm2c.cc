@@ -11,6 +11,7 @@
 #include "cli/commands.h"
 #include "cli/features.h"
 #include "cli/input.h"
+#include "cli/options.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/prefix.h"
@@ -22,24 +23,16 @@ constexpr unsigned kMostOutputs = 10000;
 
 // Each version of wasm2c has one of --enable-NAME and --disable-NAME, by its default. All that
 // smelt supports is on here. The second kind cannot be told from a decoded module.
-constexpr const char* kCheckedFeatures[] = {"bulk-memory",
-                                            "custom-page-sizes",
-                                            "exceptions",
-                                            "extended-const",
-                                            "function-references",
-                                            "memory64",
-                                            "multi-memory",
-                                            "multi-value",
-                                            "mutable-globals",
-                                            "reference-types",
-                                            "relaxed-simd",
-                                            "saturating-float-to-int",
-                                            "simd",
-                                            "tail-call",
-                                            "threads",
+constexpr const char* kCheckedFeatures[] = {"bulk-memory",         "custom-page-sizes",
+                                            "exceptions",          "extended-const",
+                                            "function-references", "memory64",
+                                            "multi-memory",        "multi-value",
+                                            "mutable-globals",     "reference-types",
+                                            "relaxed-simd",        "saturating-float-to-int",
+                                            "sign-extension",      "simd",
+                                            "tail-call",           "threads",
                                             "wide-arithmetic"};
-constexpr const char* kOtherFeatures[] = {"annotations", "code-metadata", "compact-imports", "gc",
-                                          "sign-extension"};
+constexpr const char* kOtherFeatures[] = {"annotations", "code-metadata", "compact-imports", "gc"};
 
 struct Request {
   std::string output = "-";
@@ -113,11 +106,7 @@ void check_request(const Request& request) {
   const fs::path header = request.beside_output(".h");
   if (header == request.output) throw UsageError("-o names the C file, not its header");
   if (fs::path(request.output).filename().empty()) throw UsageError("-o needs the name of a file");
-  // C has no way to escape these in an #include.
-  const auto unsafe = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
-  if (std::ranges::any_of(header.filename().native(), unsafe)) {
-    throw UsageError("the name of a C file cannot hold quotes, backslashes or control characters");
-  }
+  check_includable(header.filename().native(), "a C file");
 }
 
 void check_features(const ir::Module& module, const std::set<std::string>& disabled) {

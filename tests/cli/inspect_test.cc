@@ -49,6 +49,9 @@ TEST_F(Inspect, NamesEachFeatureAlone) {
       {"bulk-memory", "(memory 1) (func (memory.fill (i32.const 0) (i32.const 0) (i32.const 0)))"},
       {"extended-const", "(global i32 (i32.add (i32.const 1) (i32.const 2)))"},
       {"wide-arithmetic", "(func (i64.mul_wide_u (i64.const 1) (i64.const 2)) (drop) (drop))"},
+      {"sign-extension", "(func (drop (i32.extend8_s (i32.const 0))))"},
+      {"sign-extension", "(func (drop (i64.extend32_s (i64.const 0))))"},
+      {"none", "(memory 1) (func (drop (i32.load8_s (i32.const 0))))"},
       {"none", "(table 1 funcref) (func (call_indirect (i32.const 0)) (call 0))"},
   };
   for (const auto& [feature, text] : cases) {

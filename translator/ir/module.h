@@ -125,6 +125,7 @@ struct Module {
   std::vector<ElementSegment> elements;
   std::vector<DataSegment> data;
   Index start = kNone;
+  bool uses_sign_extension = false;  // the code cannot say, since signed loads become the same
 
   // Set by passes: a function, added after the module's own, that initialises an instance.
   Index initializer = kNone;

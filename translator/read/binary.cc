@@ -299,7 +299,10 @@ class CodeReader final : public SectionReader {
 
   // ---- Numeric operations ----
 
-  Result OnUnaryExpr(Opcode op) override { return numeric(validator_.OnUnary(here(), op), op); }
+  Result OnUnaryExpr(Opcode op) override {
+    module_.uses_sign_extension |= op >= Opcode::I32Extend8S && op <= Opcode::I64Extend32S;
+    return numeric(validator_.OnUnary(here(), op), op);
+  }
   Result OnCompareExpr(Opcode op) override { return numeric(validator_.OnCompare(here(), op), op); }
   Result OnConvertExpr(Opcode op) override { return numeric(validator_.OnConvert(here(), op), op); }
   Result OnTernaryExpr(Opcode op) override { return numeric(validator_.OnTernary(here(), op), op); }
