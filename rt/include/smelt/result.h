@@ -4,6 +4,7 @@
 
 #include <smelt/rt.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -101,9 +102,13 @@ inline thread_local std::optional<Trap> raised;
 __attribute__((cold, noinline)) inline Trap last_trap(smelt_status status) {
   std::optional<Trap> trap = std::exchange(raised, std::nullopt);
   const std::string message = smelt_last_message();
+  // The runtime keeps only the start of a long message, and puts its own in place of an empty one.
+  const std::string& full = trap ? trap->message() : message;
   const bool is_same =
       trap && trap->kind() == status &&
-      (trap->message().empty() || trap->message().substr(0, message.size()) == message);
+      (full.empty() ||
+       std::mismatch(message.begin(), message.end(), full.begin(), full.end()).first ==
+           message.end());
   return is_same ? std::move(*trap) : Trap(status, message);
 }
 
