@@ -16,11 +16,6 @@ namespace {
 
 constexpr std::size_t kLargestInput = std::size_t{1} << 30;
 
-void run_passes(ir::Module& module, const PassOptions& options) {
-  const std::vector<PassCount> counts = optimize(module, options.optimize);
-  if (options.report) print_pass_report(counts);
-}
-
 compile::Sources sources_of(compile::Program program, bool verbose) {
   if (verbose) {
     for (const std::string& note : program.notes) fmt::print(stderr, "{}\n", printable(note));
@@ -68,7 +63,9 @@ void Input::attribute_errors(const std::function<void()>& step) const {
   }
 }
 
-void print_pass_report(const std::vector<PassCount>& counts) {
+void run_passes(ir::Module& module, const PassOptions& options) {
+  const std::vector<PassCount> counts = optimize(module, options.optimize);
+  if (!options.report) return;
   for (const PassCount& line : counts) {
     fmt::print(stderr, "{:<16}{:>9}  {}\n", line.pass, line.count, line.what);
   }

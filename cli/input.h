@@ -36,7 +36,8 @@ class Input {
   std::string bytes_;
 };
 
-void print_pass_report(const std::vector<PassCount>& counts);
+// Optimises the module, and prints the report if that was asked for.
+void run_passes(ir::Module& module, const PassOptions& options);
 
 // Reads, checks and translates a module into a program with `built_in` as its run options.
 compile::Sources translate_program(const Input& input, const ProgramOptions& options,

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "support/error.h"
+#include "support/file.h"
 #include "support/text.h"
 
 namespace smelt::cli {
@@ -50,8 +51,16 @@ void check_includable(std::string_view file_name, std::string_view what) {
       fmt::format("the name of {} cannot hold quotes, backslashes or control characters", what));
 }
 
-void add_pass_options(Parser& parser, OptimizeOptions& options) {
-  parser.group("Translation");
+bool is_standard_output(const std::string& output) {
+  return output == "-" || output == "/dev/stdout";
+}
+
+bool is_stream(const std::string& output) {
+  std::error_code missing;
+  return is_standard_output(output) || fs::is_other(output, missing);
+}
+
+void add_bounds_option(Parser& parser, OptimizeOptions& options) {
   parser.option("--bounds", "guard|explicit", "How memory accesses are checked (default guard)",
                 [&options](const std::string& name) {
                   if (name != "guard" && name != "explicit") {
@@ -59,6 +68,11 @@ void add_pass_options(Parser& parser, OptimizeOptions& options) {
                   }
                   options.bounds = name == "guard" ? Bounds::Guard : Bounds::Explicit;
                 });
+}
+
+void add_pass_options(Parser& parser, OptimizeOptions& options) {
+  parser.group("Translation");
+  add_bounds_option(parser, options);
   parser.flag("--interruptible", "Let another thread stop a call, at a small cost in speed",
               options.interruptible);
   std::string help = "Turn off a pass:";

@@ -17,11 +17,17 @@ namespace smelt::cli {
 void check_prefix(const std::string& prefix);
 void check_includable(std::string_view file_name, std::string_view what);
 
+// What -o names. A stream, which is standard output, a device or a pipe, has nowhere beside it for
+// a header.
+bool is_standard_output(const std::string& output);
+bool is_stream(const std::string& output);
+
 struct PassOptions {
   OptimizeOptions optimize;
   bool report = false;
 };
 
+void add_bounds_option(Parser& parser, OptimizeOptions& options);
 void add_pass_options(Parser& parser, OptimizeOptions& options);
 void add_pass_options(Parser& parser, PassOptions& options);
 void add_compiler_options(Parser& parser, compile::CompilerOptions& options);

@@ -29,13 +29,7 @@ struct Output {
   unsigned units = 1;
   std::string standalone;  // a directory
 
-  [[nodiscard]] bool is_standard_output() const { return path == "-" || path == "/dev/stdout"; }
-
-  // Standard output, a device or a pipe has nowhere beside it for a header.
-  [[nodiscard]] bool has_header() const {
-    std::error_code missing;
-    return !is_standard_output() && !fs::is_other(path, missing);
-  }
+  [[nodiscard]] bool has_header() const { return !is_stream(path); }
 
   [[nodiscard]] fs::path header() const { return fs::path(path).replace_extension(".h"); }
 
@@ -47,7 +41,7 @@ struct Output {
   }
 
   void write(std::string_view text) const {
-    if (is_standard_output()) {
+    if (is_standard_output(path)) {
       write_standard_output(text);
     } else {
       write_file_atomically(path, text);
@@ -154,8 +148,7 @@ int translate_command(Parser& parser) {
   Standalone standalone = {.name = output.name};
   input.attribute_errors([&] {
     ir::Module module = read_module(input.bytes());
-    const std::vector<PassCount> counts = optimize(module, passes.optimize);
-    if (passes.report) print_pass_report(counts);
+    run_passes(module, passes);
     translation = emit_ir ? Translation{.units = {print_ir(module)}} : emit(module, output);
     standalone.uses_wasi = uses_wasi(module);
   });

@@ -44,14 +44,6 @@ struct Request {
   bool print_runtime = false;
   bool print_version = false;
 
-  [[nodiscard]] bool to_standard_output() const { return output == "-" || output == "/dev/stdout"; }
-
-  // Standard output, a device or a pipe gets the header and the code as one file.
-  [[nodiscard]] bool is_stream() const {
-    std::error_code missing;
-    return to_standard_output() || fs::is_other(output, missing);
-  }
-
   [[nodiscard]] fs::path beside_output(const std::string& ending) const {
     return fs::path(output).replace_extension() += ending;
   }
@@ -81,13 +73,7 @@ void add_options(Parser& parser, Request& request) {
   parser.option("--num-outputs", "COUNT", "Split the code into NAME_0.c and on, with NAME-impl.h",
                 request.output_count);
   parser.flag("--no-debug-names", "Ignore the name section", request.no_debug_names);
-  parser.option("--bounds", "guard|explicit", "How memory accesses are checked (default guard)",
-                [&request](const std::string& name) {
-                  if (name != "guard" && name != "explicit") {
-                    throw UsageError("--bounds is guard or explicit, not '" + name + "'");
-                  }
-                  request.optimize.bounds = name == "guard" ? Bounds::Guard : Bounds::Explicit;
-                });
+  add_bounds_option(parser, request.optimize);
   parser.flag("--runtime-dir", "Print the directory with wasm-rt.h and wasm-rt-impl.c",
               request.print_runtime);
   parser.flag("--version", "Print smelt's version", request.print_version);
@@ -99,7 +85,7 @@ void check_request(const Request& request) {
   if (request.output_count == 0 || request.output_count > kMostOutputs) {
     throw UsageError(fmt::format("--num-outputs is from 1 to {}", kMostOutputs));
   }
-  if (request.is_stream()) {
+  if (is_stream(request.output)) {
     if (request.output_count > 1) throw UsageError("--num-outputs needs -o to name a file");
     return;
   }
@@ -138,7 +124,7 @@ void forget_debug_names(ir::Module& module) {
 // Stock keeps the text format's `$` on a name from the name section, and has no default on
 // standard output.
 std::string module_name(const Request& request, const ir::Module& module, const fs::path& input) {
-  if (!request.name.empty() || request.to_standard_output()) return request.name;
+  if (!request.name.empty() || is_standard_output(request.output)) return request.name;
   if (!module.name.empty()) return "$" + module.name;
   const std::string file = input.filename();
   return file.substr(0, file.rfind('.'));
@@ -188,7 +174,7 @@ int wasm2c_command(Parser& parser) {
 
   const Input input(operand);
   wasm2c::Options options = {.unit_count = request.output_count, .optimize = request.optimize};
-  if (!request.is_stream()) options.header_file = request.beside_output(".h").filename();
+  if (!is_stream(request.output)) options.header_file = request.beside_output(".h").filename();
   if (request.output_count > 1) options.prelude_file = request.beside_output("-impl.h").filename();
   wasm2c::Files files;
   input.attribute_errors([&] {
@@ -199,9 +185,9 @@ int wasm2c_command(Parser& parser) {
     files = wasm2c::translate(std::move(module), options);
   });
 
-  if (request.to_standard_output()) {
+  if (is_standard_output(request.output)) {
     write_standard_output(files.units[0]);
-  } else if (request.is_stream()) {
+  } else if (is_stream(request.output)) {
     write_file_atomically(request.output, files.units[0]);
   } else {
     write_files(request, input, files);

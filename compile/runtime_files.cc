@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/prefix.h"
 #include "support/text.h"
 
 namespace smelt::compile {
 
-RuntimeFiles::RuntimeFiles()
-    : prefix_(own_executable().parent_path().parent_path()), share_(prefix_ / "share/smelt") {
+RuntimeFiles::RuntimeFiles() : prefix_(install_prefix()), share_(prefix_ / "share/smelt") {
   const fs::path path = share_ / "manifest";
   if (!fs::exists(path)) {
     throw Error(share_.native() +
