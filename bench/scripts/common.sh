@@ -42,6 +42,34 @@ update_unstable() {
   unstable_apt update
 }
 
+unpack_unstable() {
+  local root=$1 package
+  for package in "$debian"/apt/cache/archives/*.deb; do dpkg-deb -x "$package" "$root"; done
+  rm "$debian"/apt/cache/archives/*.deb
+}
+
+# install_unstable ROOT PACKAGE...: unless ROOT exists, unpacks the packages and all they need there.
+install_unstable() {
+  local root=$1
+  shift
+  [[ ! -d $root ]] || return 0
+  say "Installing $* from Debian unstable"
+  update_unstable >&2 || return 1
+  unstable_apt install -y --download-only --no-install-recommends "$@" >&2 || return 1
+  once "$root" unpack_unstable
+}
+
+# write_launcher ROOT PROGRAM LAUNCHER
+# Debian unstable's programs need its libc, so each is started through that libc's loader.
+write_launcher() {
+  local root=$1 program=$2 launcher=$3 loader
+  loader=$(find "$root/usr/lib" -type f -name 'ld-linux*.so*' -print -quit)
+  printf '#!/bin/sh\nexec "%s" --library-path "%s" "%s" "$@"\n' \
+    "$loader" "$(dirname "$loader")" "$root/usr/bin/$program" >"$launcher.$$"
+  chmod +x "$launcher.$$"
+  mv "$launcher.$$" "$launcher"
+}
+
 # The four wasm builds, by the names that reports use.
 # shellcheck disable=SC2034 # Read by the scripts that source this file.
 wasm_builds=(plain lime1 lime1+simd128 lime1+simd128+wide_arithmetic)

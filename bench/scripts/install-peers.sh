@@ -19,34 +19,12 @@ install_from_conda() {
   for program in $programs; do ln -sf "$prefix/bin/$program" "$bin/"; done
 }
 
-unpack_unstable() {
-  local root=$1 package
-  for package in "$debian"/apt/cache/archives/*.deb; do dpkg-deb -x "$package" "$root"; done
-  rm "$debian"/apt/cache/archives/*.deb
-}
-
-# Debian unstable's programs need its libc, so each is started through that libc's loader.
-write_launcher() {
-  local name=$1 program=$2 loader
-  loader=$(find "$debian/root/usr/lib" -type f -name 'ld-linux*.so*' -print -quit)
-  printf '#!/bin/sh\nexec "%s" --library-path "%s" "%s" "$@"\n' \
-    "$loader" "$(dirname "$loader")" "$debian/root/usr/bin/$program" >"$bin/$name.new"
-  chmod +x "$bin/$name.new"
-  mv "$bin/$name.new" "$bin/$name"
-}
-
 install_from_debian() {
-  if [[ ! -d $debian/root ]]; then
-    say "Installing wasm2c, WasmEdge and wazero"
-    update_unstable || return 1
-    unstable_apt install -y --download-only --no-install-recommends wabt wasmedge wazero || return 1
-    once "$debian/root" unpack_unstable
-  fi
-  write_launcher wasmedge wasmedge
-  write_launcher wazero wazero
+  install_unstable "$debian/root" wabt wasmedge wazero || return 1
+  write_launcher "$debian/root" wasmedge "$bin/wasmedge"
+  write_launcher "$debian/root" wazero "$bin/wazero"
   # The harness looks for wasm2c's runtime sources beside the program, as wabt installs them.
-  write_launcher wasm2c wasm2c
-  mv "$bin/wasm2c" "$debian/root/usr/bin/wasm2c-launcher"
+  write_launcher "$debian/root" wasm2c "$debian/root/usr/bin/wasm2c-launcher"
   ln -sf "$debian/root/usr/bin/wasm2c-launcher" "$bin/wasm2c"
 }
 
