@@ -109,6 +109,7 @@ void Lowering::end() {
     return;
   }
   if (frame.else_label != kNone && frame.type.results.empty()) {
+    truncate(frame.height);  // an arm that does not fall through may have left values
     body_.place(frame.else_label);
     reachable_ = true;
   } else if (frame.else_label != kNone) {
