@@ -1,9 +1,9 @@
 // The lifetime of exceptions, by deferred reference counting.
 //
 // References from globals, tables and other exceptions are counted. Those in a guest's locals are
-// not, so generated code pays nothing to copy them. Instead a thread holds one count on every
-// exception that it has made or read, and now and then scans its stack and lets go of those that no
-// word on it points into. Payloads never change, so there are no cycles.
+// not, so generated code pays nothing to copy them. Instead each stack holds one count on
+// every exception that was made or read on it. Now and then it is scanned, and lets go of those
+// that no word on it points into. Payloads never change, so there are no cycles.
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -11,21 +11,14 @@
 
 enum { LEAST_CAPACITY = 64, STACK_BYTES_PER_HOLD = 256 };
 
-typedef struct {
+typedef struct smelt_hold {
   smelt_exception* exception;
   bool reached;
 } hold;
 
-typedef struct {
-  hold* holds;
-  size_t count;
-  size_t capacity;
-} hold_list;
-
 static size_t bytes_in_use;
 static size_t byte_limit = (size_t)256 << 20;
 
-static _Thread_local hold_list held;
 static pthread_key_t exit_key;
 static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 
@@ -80,72 +73,83 @@ static int by_address(const void* a, const void* b) {
 }
 
 // Optimised code may keep only a pointer into the middle of an exception, or just past it.
-static void mark(uintptr_t word) {
+static void mark(const smelt_holds* held, uintptr_t word) {
   size_t low = 0;
-  size_t high = held.count;
+  size_t high = held->count;
   while (low < high) {
     size_t middle = low + (high - low) / 2;
-    if ((uintptr_t)held.holds[middle].exception <= word) {
+    if ((uintptr_t)held->holds[middle].exception <= word) {
       low = middle + 1;
     } else {
       high = middle;
     }
   }
   if (low == 0) return;
-  hold* candidate = &held.holds[low - 1];
+  hold* candidate = &held->holds[low - 1];
   if (word <= (uintptr_t)(candidate->exception->values + candidate->exception->count)) {
     candidate->reached = true;
   }
 }
 
 // Returns how many bytes it scanned.
-SMELT_NOINLINE __attribute__((no_sanitize("address", "thread"))) static size_t scan_stack(void) {
+SMELT_NOINLINE __attribute__((no_sanitize("address", "thread"))) static size_t scan_stack(
+    const smelt_holds* held) {
   const smelt_entry* outermost = smelt_thread.entry;
   while (outermost->outer) outermost = outermost->outer;
   const volatile uintptr_t* word = __builtin_frame_address(0);
   uintptr_t end = (uintptr_t)outermost;
   if (smelt_thread.scan_end > end) end = smelt_thread.scan_end;
   size_t bytes = end - (uintptr_t)word;
-  for (size_t i = 0; i < bytes / sizeof *word; ++i) mark(word[i]);
+  for (size_t i = 0; i < bytes / sizeof *word; ++i) mark(held, word[i]);
   return bytes;
 }
 
 // Leaves room for as many holds again, and more on a deep stack, so the cost of a hold is constant.
-SMELT_NOINLINE static size_t collect(void) {
+SMELT_NOINLINE static size_t collect(smelt_holds* held) {
   __builtin_unwind_init();  // puts the callee-saved registers on the stack
-  qsort(held.holds, held.count, sizeof(hold), by_address);
-  size_t stack_bytes = scan_stack();
-  mark((uintptr_t)smelt_thread.exception);
+  qsort(held->holds, held->count, sizeof(hold), by_address);
+  size_t stack_bytes = scan_stack(held);
+  mark(held, (uintptr_t)smelt_thread.exception);
   size_t kept = 0;
-  for (size_t i = 0; i < held.count; ++i) {
-    if (held.holds[i].reached) {
-      held.holds[kept++] = (hold){held.holds[i].exception, false};
+  for (size_t i = 0; i < held->count; ++i) {
+    if (held->holds[i].reached) {
+      held->holds[kept++] = (hold){held->holds[i].exception, false};
     } else {
-      smelt_exception_release(held.holds[i].exception);
+      smelt_exception_release(held->holds[i].exception);
     }
   }
-  held.count = kept;
+  held->count = kept;
   return LEAST_CAPACITY + 2 * kept + stack_bytes / STACK_BYTES_PER_HOLD;
 }
 
-static void release_all(void* unused) {
-  (void)unused;
-  for (size_t i = 0; i < held.count; ++i) smelt_exception_release(held.holds[i].exception);
-  free(held.holds);
-  held = (hold_list){0};
+static void release_all(smelt_holds* held) {
+  for (size_t i = 0; i < held->count; ++i) smelt_exception_release(held->holds[i].exception);
+  free(held->holds);
+  *held = (smelt_holds){0};
 }
 
-static void create_exit_key(void) { pthread_key_create(&exit_key, release_all); }
+void smelt_stack_destroy(smelt_stack* stack) {
+  if (!stack) return;
+  smelt_holds held = smelt_stack_free(stack);
+  release_all(&held);
+}
 
-static void make_room(void) {
-  if (held.count < held.capacity) return;
-  size_t capacity = held.holds ? collect() : LEAST_CAPACITY;
-  hold* holds = realloc(held.holds, capacity * sizeof(hold));
+static void on_thread_exit(void* unused) {
+  (void)unused;
+  release_all(smelt_stack_holds());
+}
+
+static void create_exit_key(void) { pthread_key_create(&exit_key, on_thread_exit); }
+
+static void make_room(smelt_holds* held) {
+  if (held->count < held->capacity) return;
+  size_t capacity = held->holds ? collect(held) : LEAST_CAPACITY;
+  hold* holds = realloc(held->holds, capacity * sizeof(hold));
   if (!holds) smelt_trap(SMELT_TRAP_OUT_OF_MEMORY);
-  held.holds = holds;
-  held.capacity = capacity;
+  held->holds = holds;
+  held->capacity = capacity;
   pthread_once(&exit_key_once, create_exit_key);
-  pthread_setspecific(exit_key, &held);
+  pthread_setspecific(exit_key, held);
 }
 
 static bool fits(size_t size) {
@@ -158,20 +162,22 @@ static bool fits(size_t size) {
 void* smelt_exception_hold(void* exception) {
   if (!exception) return NULL;
   smelt_exception_retain(exception);  // first, since collecting may free what it was read from
-  make_room();
-  held.holds[held.count++] = (hold){exception, false};
+  smelt_holds* held = smelt_stack_holds();
+  make_room(held);
+  held->holds[held->count++] = (hold){exception, false};
   return exception;
 }
 
 smelt_value* smelt_throw(const smelt_tag* tag, uint32_t count, uint32_t nested_count) {
-  make_room();
+  smelt_holds* held = smelt_stack_holds();
+  make_room(held);
   size_t size = size_of(count, nested_count);
-  if (!fits(size)) collect();
+  if (!fits(size)) collect(held);
   smelt_exception* exception = fits(size) ? aligned_alloc(_Alignof(smelt_exception), size) : NULL;
   if (!exception) smelt_trap(SMELT_TRAP_OUT_OF_MEMORY);
   __atomic_add_fetch(&bytes_in_use, size, __ATOMIC_RELAXED);
   *exception = (smelt_exception){.tag = tag, .references = 1, .count = count};
-  held.holds[held.count++] = (hold){exception, false};
+  held->holds[held->count++] = (hold){exception, false};
   smelt_thread.exception = exception;
   return exception->values;
 }

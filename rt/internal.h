@@ -9,7 +9,23 @@ __attribute__((format(printf, 2, 3))) smelt_status smelt_fail(smelt_status statu
                                                               const char* format, ...);
 
 // Traps from the fault handler.
-SMELT_NORETURN void smelt_trap_at(const void* fault_pc);
+SMELT_NORETURN void smelt_trap_at(smelt_status status, const void* fault_pc);
+
+// Ends a call that has run no guest code, and leaves alone any guest that it has interrupted.
+SMELT_NORETURN void smelt_refuse_call(const char* message);
+
+// If the fault handler is installed, lets it run on this thread even when its stack is full.
+void smelt_prepare_for_faults(void);
+
+// The exceptions that the guests on one stack may be using.
+typedef struct smelt_holds {
+  struct smelt_hold* holds;
+  size_t count;
+  size_t capacity;
+} smelt_holds;
+
+smelt_holds* smelt_stack_holds(void);              // of the current stack
+smelt_holds smelt_stack_free(smelt_stack* stack);  // returns what it held
 
 // Makes faults in the `size` bytes at `base` traps, until the mapping is unwatched. Null if there
 // is no memory or the handler cannot be installed.

@@ -1,10 +1,17 @@
-// Each thread's stack limit.
+// Which stack a guest is on, and how much of it the guest may use.
 //
-// Generated code compares the stack pointer with the limit wherever recursion can pass and before
+// Generated code compares the stack pointer with a limit wherever recursion can pass and before
 // large frames, so exhaustion is an ordinary trap and needs no signal. The reserve below the limit
 // holds the small frames between two checks, host functions, and the handling of a trap.
+//
+// A limit means nothing on another stack. So a call into a module also checks that it is not above
+// the stack that the limit is for. If it is outside, we look for the stack that it is on. A guest
+// never runs on one whose end is unknown.
 #define _GNU_SOURCE
 #include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -18,55 +25,171 @@ enum {
   RESERVE = 256 << 10,
   LEAST_RESERVE = 112 << 10,  // on a small stack, such as the 128 KiB that musl gives a thread
   UNLIMITED_STACK = 1 << 30,  // what `ulimit -s unlimited` is taken to mean
-  UNKNOWN_STACK = 128 << 10,  // what is assumed to be left where the system will not say
+  LEAST_STACK = 128 << 10,    // what is assumed to be left where the system will not say
+  NEARBY = 16 << 10,          // how far above its promise a host may call on such a stack
 };
 
-#ifdef __linux__
-// For the first thread, pthread_getattr_np parses /proc/self/maps, which is slow and may be absent.
-// Its stack ends just after the program's name.
-static uintptr_t first_thread_bottom(uintptr_t here) {
-  struct rlimit limit;
-  uintptr_t top = getauxval(AT_EXECFN);
-  if (top < here || getrlimit(RLIMIT_STACK, &limit) != 0) return 0;
-  uintptr_t size = limit.rlim_cur < UNLIMITED_STACK ? (uintptr_t)limit.rlim_cur : UNLIMITED_STACK;
-  uintptr_t bottom = top - size + 2 * (uintptr_t)sysconf(_SC_PAGESIZE);
-  return here > bottom && gettid() == getpid() ? bottom : 0;
-}
-#endif
+typedef struct {
+  uintptr_t bottom, limit, top;
+} span;
 
-static uintptr_t stack_bottom(uintptr_t here) {
-  uintptr_t bottom = 0;
-#if defined(__linux__)
-  bottom = first_thread_bottom(here);
+struct smelt_stack {
+  span span;
+  smelt_holds held;
+  // The thread's state, while it is on another stack.
+  smelt_entry* entry;
+  uintptr_t scan_end;
+};
+
+static _Thread_local smelt_stack own;
+static _Thread_local smelt_stack* fiber;  // null on the thread's own
+static _Thread_local span promised;       // by smelt_limit_stack, on a stack that nothing describes
+static _Thread_local span for_signals;
+
+static smelt_stack* current(void) { return fiber ? fiber : &own; }
+
+static bool holds(const span* stack, uintptr_t address) {
+  return address - stack->bottom < stack->top - stack->bottom;
+}
+
+static span span_of(uintptr_t bottom, size_t size) {
+  size_t reserve = size / 2 < RESERVE ? size / 2 : RESERVE;
+  return (span){bottom, bottom + (reserve < LEAST_RESERVE ? LEAST_RESERVE : reserve),
+                bottom + size};
+}
+
+// ---- Asking the system ----
+
+#ifdef __linux__
+
+// For the first thread, pthread_getattr_np parses /proc/self/maps, which is slow and may be absent.
+// Its stack ends with the program's name or, under `ld.so PROGRAM`, with the arguments and the
+// environment after that. Taking a neighbouring mapping for more of them only wastes a little.
+static span first_thread_stack(void) {
+  struct rlimit limit;
+  const char* name = (const char*)getauxval(AT_EXECFN);  // NOLINT(performance-no-int-to-ptr)
+  if (!name || gettid() != getpid() || getrlimit(RLIMIT_STACK, &limit) != 0) return (span){0};
+  uintptr_t size = limit.rlim_cur < UNLIMITED_STACK ? (uintptr_t)limit.rlim_cur : UNLIMITED_STACK;
+  uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+  uintptr_t top = ((uintptr_t)name | (page - 1)) + 1;
+  uintptr_t highest = top + (size / 4 < LEAST_STACK ? LEAST_STACK : size / 4);  // execve's cap
+  unsigned char resident = 0;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  while (top < highest && mincore((void*)top, 1, &resident) == 0) top += page;
+  return size > page ? span_of(top - size + page, size - page) : (span){0};
+}
+
+static span thread_stack(uintptr_t here) {
+  span stack = first_thread_stack();
   pthread_attr_t attributes;
-  if (bottom == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+  if (!holds(&stack, here) && pthread_getattr_np(pthread_self(), &attributes) == 0) {
     void* address = NULL;
     size_t size = 0;
-    if (pthread_attr_getstack(&attributes, &address, &size) == 0) bottom = (uintptr_t)address;
+    if (pthread_attr_getstack(&attributes, &address, &size) == 0) {
+      stack = span_of((uintptr_t)address, size);
+    }
     pthread_attr_destroy(&attributes);
   }
-#elif defined(__APPLE__)
-  bottom = (uintptr_t)pthread_get_stackaddr_np(pthread_self()) -
-           pthread_get_stacksize_np(pthread_self());
+  return stack;
+}
+
+#else
+
+static span thread_stack(uintptr_t here) {
+  (void)here;
+  size_t size = pthread_get_stacksize_np(pthread_self());
+  return span_of((uintptr_t)pthread_get_stackaddr_np(pthread_self()) - size, size);
+}
+
 #endif
-  return bottom != 0 && bottom < here ? bottom : here - UNKNOWN_STACK;
+
+// The stack that holds `here`, or null. A signal's is tried before the thread's own is looked up,
+// which a handler cannot safely do.
+static span* find_stack(uintptr_t here) {
+  if (fiber && holds(&fiber->span, here)) return &fiber->span;
+  if (holds(&own.span, here)) return &own.span;
+  stack_t alternate;
+  if (sigaltstack(NULL, &alternate) == 0 && (alternate.ss_flags & SS_ONSTACK)) {
+    for_signals = span_of((uintptr_t)alternate.ss_sp, alternate.ss_size);
+    return &for_signals;
+  }
+  smelt_prepare_for_faults();
+  if (holds(&promised, here)) return &promised;
+  span found = thread_stack(here);
+  if (!holds(&found, here)) return NULL;
+  own.span = found;
+  return &own.span;
+}
+
+// ---- Limits ----
+
+static void adopt(const span* stack) {
+  smelt_thread.stack_limit = stack->limit;
+  smelt_thread.stack_room = stack->limit < stack->top ? stack->top - stack->limit : 0;
 }
 
 void smelt_limit_stack(size_t bytes) {
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-  uintptr_t left = here - stack_bottom(here);
-  uintptr_t reserve = left / 2 < RESERVE ? left / 2 : RESERVE;
-  if (reserve < LEAST_RESERVE) reserve = LEAST_RESERVE;
-  if (left <= reserve) {
-    smelt_thread.stack_limit = UINTPTR_MAX - 1;  // too small for any guest
-    return;
+  promised = (span){0};
+  span* stack = find_stack(here);
+  if (!stack) {
+    size_t size = bytes < LEAST_STACK || bytes > here ? LEAST_STACK : bytes;
+    promised = span_of(here - size, size + NEARBY);
+    stack = &promised;
   }
-  uintptr_t usable = left - reserve;
-  smelt_thread.stack_limit = here - (bytes < usable ? bytes : usable);
+  *stack = span_of(stack->bottom, stack->top - stack->bottom);
+  if (stack->limit < here && bytes < here - stack->limit) stack->limit = here - bytes;
+  adopt(stack);
+}
+
+// The thread has one limit and one chain of entries, which that call will need back.
+static bool is_calling_elsewhere(const span* stack) {
+  const smelt_entry* entry = smelt_thread.entry;
+  while (entry && holds(stack, (uintptr_t)entry)) entry = entry->outer;
+  return entry || (smelt_thread.scan_end != 0 && !holds(stack, smelt_thread.scan_end));
 }
 
 void smelt_stack_ended(void) {
-  if (smelt_thread.stack_limit == UINTPTR_MAX) smelt_limit_stack(SIZE_MAX);
-  if ((uintptr_t)__builtin_frame_address(0) < smelt_thread.stack_limit)
-    smelt_trap(SMELT_TRAP_STACK_EXHAUSTED);
+  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  const span* stack = find_stack(here);
+  if (!stack) {
+    smelt_refuse_call(
+        "call stack exhausted: this is not the thread's stack, and smelt_stack_switch has not "
+        "named it");
+  }
+  if (stack->limit >= stack->top) {
+    smelt_refuse_call("call stack exhausted: a guest needs a stack of at least 128 KiB");
+  }
+  if (stack->limit != smelt_thread.stack_limit && is_calling_elsewhere(stack)) {
+    smelt_refuse_call("call stack exhausted: this thread is in a call on another stack");
+  }
+  adopt(stack);
+  if (here < stack->limit) smelt_trap(SMELT_TRAP_STACK_EXHAUSTED);
+}
+
+// ---- Fibers ----
+
+smelt_holds* smelt_stack_holds(void) { return &current()->held; }
+
+smelt_stack* smelt_stack_create(void* lowest, size_t size) {
+  smelt_stack* stack = calloc(1, sizeof *stack);
+  if (stack) stack->span = span_of((uintptr_t)lowest, size);
+  return stack;
+}
+
+smelt_holds smelt_stack_free(smelt_stack* stack) {
+  if (stack == fiber) smelt_stack_switch(NULL);
+  smelt_holds held = stack->held;
+  free(stack);
+  return held;
+}
+
+void smelt_stack_switch(smelt_stack* next) {
+  current()->entry = smelt_thread.entry;
+  current()->scan_end = smelt_thread.scan_end;
+  fiber = next;
+  smelt_thread.entry = current()->entry;
+  smelt_thread.scan_end = current()->scan_end;
+  adopt(&current()->span);
+  smelt_prepare_for_faults();
 }

@@ -66,14 +66,17 @@ SMELT_NORETURN static void resume(smelt_entry* entry, smelt_status status) {
   abort();
 }
 
-// Everything here may run in the fault handler.
-SMELT_NORETURN static void unwind(smelt_status status, const char* message, const void* fault_pc) {
+// These two may run in the fault handler.
+static void keep_message(const char* message) {
   size_t length = 0;
   for (; message && message[length] && length + 1 < sizeof last_message; ++length) {
     last_message[length] = message[length];
   }
   last_message[length] = '\0';
+}
 
+SMELT_NORETURN static void unwind(smelt_status status, const char* message, const void* fault_pc) {
+  keep_message(message);
   smelt_trap_observer observer = __atomic_load_n(&trap_observer, __ATOMIC_ACQUIRE);
   if (observer) observer(status, fault_pc);
 
@@ -93,7 +96,18 @@ void smelt_raise(smelt_status status, const char* message) {
 
 void smelt_trap(smelt_status status) { unwind(status, NULL, NULL); }
 
-void smelt_trap_at(const void* fault_pc) { unwind(SMELT_TRAP_MEMORY_BOUNDS, NULL, fault_pc); }
+void smelt_trap_at(smelt_status status, const void* fault_pc) { unwind(status, NULL, fault_pc); }
+
+void smelt_refuse_call(const char* message) {
+  smelt_entry* entry = smelt_thread.entry;
+  while (entry && entry->for_exceptions) entry = entry->outer;
+  if (!entry) unwind(SMELT_TRAP_STACK_EXHAUSTED, message, NULL);
+  keep_message(message);
+  last_status = SMELT_TRAP_STACK_EXHAUSTED;
+  smelt_thread.entry = entry->outer;
+  entry->resume(entry);
+  abort();
+}
 
 void smelt_propagate(void) {
   smelt_entry* entry = smelt_thread.entry;

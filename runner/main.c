@@ -155,6 +155,7 @@ int smelt_runner_main(const smelt_module* module, const char* const* options, in
   if (program->options.timeout_text) {
     smelt_runner_arm_timeout(program->options.timeout_microseconds, program->options.timeout_text);
   }
+  smelt_handle_faults();
   smelt_runner_record_traps();
   program->wasi = smelt_runner_create_wasi(&program->options, argc, argv);
   smelt_runner_link(program);

@@ -1,4 +1,6 @@
 // What scripts cannot show: compiled guests, machine code, memory use and the user's own flags.
+#include <fmt/format.h>
+
 #include <cstdlib>
 
 #include "tests/cli/fixture.h"
@@ -132,6 +134,36 @@ TEST_F(Features, MultiplyAndAddAreNotFusedUnderTheUsersFlags) {
     const std::string code = compile(kMultiplyAdd, {"-O3", "-march=haswell", contraction}).out;
     EXPECT_THAT(code, HasSubstr("vaddsd")) << contraction;
     EXPECT_THAT(code, Not(HasSubstr("vfmadd"))) << contraction;
+  }
+}
+
+TEST_F(Features, NoSelectBecomesABranch) {
+  std::string text = "(memory 1)";
+  for (const std::string type : {"i32", "i64", "f32", "f64", "v128", "externref"}) {
+    text += fmt::format(R"((func (export "{0}") (param {0} {0} i32) (result {0})
+        (select (result {0}) (local.get 0) (local.get 1) (local.get 2))))",
+                        type);
+  }
+  for (const char* type : {"f32", "f64"}) {
+    for (const char* test : {"lt", "eq", "ne"}) {
+      text += fmt::format(R"((func (export "{0}.{1}") (param {0} {0} {0}) (result {0})
+          (select ({0}.div (local.get 0) (local.get 1)) ({0}.const 7) ({0}.{1} (local.get 1) (local.get 2)))))",
+                          type, test);
+    }
+  }
+  for (const char* compiler : {SMELT_C_COMPILER, "gcc"}) {
+    for (const char* level : {"-march=x86-64", "-march=x86-64-v3", "-march=x86-64-v4"}) {
+      const ProcessResult result =
+          compile(text, {"-O3", level, "-Dstatic=__attribute__((used)) static"}, compiler);
+      ASSERT_TRUE(result.ok()) << result.err;
+      int functions = 0;
+      for (std::size_t at = 0; (at = result.out.find("\nfn", at + 1)) != std::string::npos;) {
+        const std::string code = result.out.substr(at, result.out.find(".cfi_endproc", at) - at);
+        EXPECT_THAT(code, Not(testing::ContainsRegex("\tj[a-z]+\t"))) << compiler << level;
+        ++functions;
+      }
+      EXPECT_EQ(functions, 12) << compiler << level;
+    }
   }
 }
 

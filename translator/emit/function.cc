@@ -319,7 +319,7 @@ class FunctionWriter {
     return (text == "0u" ? "" : text + " + ") + integer(body_[i].imm, "");
   }
 
-  // The lvalue of a Load or Store.
+  // The bytes of a Load or Store: an lvalue, unless it is a load that may fault.
   std::string place(Index i, Type type) {
     const Inst& inst = body_[i];
     const ir::Memory& memory = module_.memories[inst.index];
@@ -336,8 +336,12 @@ class FunctionWriter {
       return fmt::format("{}({}, smelt_checked({}, {}, {}, {}))", macro, stored, base, size,
                          bare(i, 0), extent(inst));
     }
-    if (inst.index == 0 && !plain) return fmt::format("{}({})", short_access(stored), address(i));
-    return fmt::format("{}({}, {} + {})", macro, stored, base, address(i));
+    if (inst.op == Op::Store || inst.access != Access::Checked ||
+        module_.functions[function_].is_unoptimized()) {
+      return fmt::format("{}({}, {} + {})", macro, stored, base, address(i));
+    }
+    if (inst.index == 0) return fmt::format("{}({})", short_access(stored), address(i));
+    return fmt::format("LOAD({}, {} + {})", stored, base, address(i));
   }
 
   std::string from_table(Index i) {

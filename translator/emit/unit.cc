@@ -316,7 +316,7 @@ std::string Unit::entering_call(Index function) {
       keep_result(code.type, fmt::format("{}({}{})", callable(function), context_from_instance(),
                                          argument_list(module.types[code.type])));
   if (code.may_throw) call += "  if (smelt_thread.exception) smelt_propagate();\n";
-  return fmt::format("  if (SMELT_STACK_LACKS(0)) smelt_stack_ended_on_entry();\n{}{}",
+  return fmt::format("  SMELT_FIND_STACK();\n{}{}",
                      module.interruptible ? "  SMELT_CHECK_INTERRUPT();\n" : "",
                      as_guest(true, call));
 }

@@ -60,6 +60,8 @@ struct Function {
   bool is_giant = false;       // too costly for the C compiler to optimise
   Index fallback_for = kNone;  // this is the copy of that function for when its checks fail
   std::uint64_t large_frame = 0;  // if not zero, the bytes of stack to check for before a call
+
+  [[nodiscard]] bool is_unoptimized() const { return is_giant || fallback_for != kNone; }
 };
 
 struct Table {

@@ -34,8 +34,8 @@ constexpr Pass kPasses[] = {
     {"live", passes::find_live_functions},
     {"quiet-nans", passes::quiet_nans},
     {"order", passes::order_accesses},
-    {"stack", passes::check_stack},
     {"giants", passes::find_giants, "leave functions unoptimised that would take minutes"},
+    {"stack", passes::check_stack},
     {"dispatch", passes::shorten_dispatch, "jump straight to the target of a constant dispatch"},
     {"interrupts", passes::check_interrupts},
 };

@@ -8,6 +8,9 @@
 // that is little. Each function's frame is estimated as if all its values were spilled at once, and
 // added to its deepest callee's, which the compiler may inline. Where that passes kSmallStack, the
 // function is never inlined, and every call to it first checks for the whole amount.
+//
+// No C compiler promises a frame's size. If one passes the estimate and the reserve, the frame is
+// probed page by page as it grows, and the fault handler turns the stack's end into the same trap.
 #include <algorithm>
 
 #include "translator/ir/rewriter.h"
@@ -21,15 +24,50 @@ using namespace ir;
 constexpr std::uint64_t kSmallStack = 32U << 10;
 constexpr std::uint64_t kFrameOverhead = 128;
 
-std::uint64_t estimate_frame(const Body& body) {
-  const auto slot = [](Type type) { return std::max(size_of(type), type == Type::None ? 0U : 8U); };
-  std::uint64_t bytes = kFrameOverhead;
-  for (const Type type : body.variables) bytes += slot(type);
-  for (const Inst& inst : body.code) {
-    if (inst.op != Op::Const && inst.op != Op::Get) bytes += slot(inst.type);
-    if (has(inst.op, kCalls)) bytes += 8U * std::uint64_t{inst.operand_count};
-  }
+// A vector may need as much padding again.
+std::uint64_t slot(Type type) {
+  if (type == Type::None || type == Type::Tuple) return 0;
+  return size_of(type) > 8 ? 24 : 8;
+}
+
+std::uint64_t slots(const std::vector<ValueType>& types) {
+  std::uint64_t bytes = 0;
+  for (const ValueType& type : types) bytes += slot(type.type);
   return bytes;
+}
+
+// What the helpers around a call or an entry take, which copy all its values a few times.
+std::uint64_t wrappers(const Signature& signature) {
+  return 3 * (slots(signature.params) + slots(signature.results));
+}
+
+// Several results are a struct, and a vector constant is a literal. Each is an object of its own
+// wherever it is written. Without optimisation so is a variable's value, and what a store is given.
+std::uint64_t estimate_frame(const Module& module, const Function& function) {
+  const Body& body = function.body;
+  const Signature& own = module.types[function.type];
+  const std::uint64_t own_results = slots(own.results);
+  std::uint64_t bytes = kFrameOverhead;
+  std::uint64_t helpers = wrappers(own);
+  for (const Type type : body.variables) bytes += slot(type);
+  for (Index i = 0; i < body.size(); ++i) {
+    const Inst& inst = body[i];
+    if (inst.op != Op::Const && inst.op != Op::Get) bytes += slot(inst.type);
+    for (const Value operand : body.args(i)) {
+      const Inst& source = body[operand];
+      if (source.op == Op::Const && source.type == Type::V128) bytes += slot(Type::V128);
+      if (function.is_unoptimized() && (source.op == Op::Get || inst.op == Op::Store))
+        bytes += slot(source.type);
+    }
+    if (inst.op == Op::Return || inst.op == Op::Unwind) bytes += own_results;
+    if (!has(inst.op, kCalls)) continue;
+    const Signature& callee =
+        is_direct_call(inst.op) ? module.signature_of(inst.index) : module.types[inst.imm];
+    bytes += slots(callee.params) + slots(callee.results);
+    if (has(inst.op, kEnds)) bytes += 2 * own_results;
+    helpers = std::max(helpers, wrappers(callee));
+  }
+  return bytes + helpers;
 }
 
 class Search {
@@ -80,7 +118,7 @@ class Search {
     path_.pop_back();
     state_[frame.function] = State::Done;
     Function& function = module_.functions[frame.function];
-    const std::uint64_t bytes = estimate_frame(function.body) + frame.deepest;
+    const std::uint64_t bytes = estimate_frame(module_, function) + frame.deepest;
     if (bytes > kSmallStack) {
       function.large_frame = bytes;
       counts.add("large frames");

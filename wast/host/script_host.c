@@ -223,6 +223,7 @@ static void release(script_host* host) {
 
 int smelt_script_main(const smelt_module* const* modules, size_t module_count, bool guarded) {
   script_host host = {.modules = modules, .module_count = module_count, .guarded = guarded};
+  if (guarded) smelt_handle_faults();
   smelt_limit_stack(STACK_BYTES);
   for (word verb; read_word(&verb);) {
     if (strcmp(verb.text, "new") == 0) {

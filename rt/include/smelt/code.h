@@ -130,13 +130,16 @@ SMELT_HELPER __attribute__((always_inline)) uintptr_t smelt_stack_pointer(void) 
 #define SMELT_FRAME(bytes) ((uintptr_t)(bytes) * 3)
 #endif
 
-#define SMELT_STACK_LACKS(bytes)                          \
-  SMELT_UNLIKELY(                                         \
-      smelt_stack_pointer() < smelt_thread.stack_limit || \
-      ((bytes) > 0 && smelt_stack_pointer() - smelt_thread.stack_limit < SMELT_FRAME(bytes)))
+#define SMELT_CHECK_STACK(bytes)                                                                   \
+  if (SMELT_UNLIKELY(                                                                              \
+          smelt_stack_pointer() < smelt_thread.stack_limit ||                                      \
+          ((bytes) > 0 && smelt_stack_pointer() - smelt_thread.stack_limit < SMELT_FRAME(bytes)))) \
+  smelt_trap(SMELT_TRAP_STACK_EXHAUSTED)
 
-#define SMELT_CHECK_STACK(bytes) \
-  if (SMELT_STACK_LACKS(bytes)) smelt_trap(SMELT_TRAP_STACK_EXHAUSTED)
+// Where a call enters an instance, which may be on any stack.
+#define SMELT_FIND_STACK()                                                                        \
+  if (SMELT_UNLIKELY(smelt_stack_pointer() - smelt_thread.stack_limit > smelt_thread.stack_room)) \
+  smelt_stack_ended_on_entry()
 
 // Follows a call that may recurse, so that it cannot become a jump and run for ever.
 #define SMELT_KEEP_FRAME() __asm__ volatile("")
@@ -152,21 +155,9 @@ SMELT_UNALIGNED(f32);
 SMELT_UNALIGNED(f64);
 SMELT_UNALIGNED(v128);
 
-// An access that may fault on a guard page, or must keep its place among those that may. The
-// compiler can neither drop it, narrow it nor reorder it with its like.
+// An access that has to keep its place among those that may fault. The compiler can neither drop it
+// nor reorder it with its like. <smelt/guard.h> says what else one that may fault needs.
 #define AT(type, pointer) (*(volatile type##_in_memory*)(pointer))
-
-// The same in memory 0. The argument is an address plus an offset, and is left bare so that each is
-// added to the pointer in turn, and their sum cannot wrap.
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define U8(place) AT(u8, mem + place)
-#define U16(place) AT(u16, mem + place)
-#define U32(place) AT(u32, mem + place)
-#define U64(place) AT(u64, mem + place)
-#define F32(place) AT(f32, mem + place)
-#define F64(place) AT(f64, mem + place)
-#define V128(place) AT(v128, mem + place)
-// NOLINTEND(bugprone-macro-parentheses)
 
 // An access that is known to be in bounds.
 #define SAFE(type, pointer) (*(type##_in_memory*)(pointer))
@@ -282,8 +273,9 @@ SMELT_HELPER ref slot_callee(const smelt_slot* slots, u64 stored, u64 size, u64 
 #define SLOT(callee) ((const smelt_slot*)(callee))
 
 // Where the compiler can promise a jump, a tail call between equal signatures is one. Elsewhere it
-// returns to a trampoline, as the other tail calls do.
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+// returns to a trampoline, as the other tail calls do. Older clangs accept the attribute, and then
+// make a call where they do not optimise.
+#if defined(__clang__) && __clang_major__ >= 17 && (defined(__x86_64__) || defined(__aarch64__))
 #define SMELT_HAS_JUMPS 1
 #define SMELT_JUMP __attribute__((musttail))
 #else

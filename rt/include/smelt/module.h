@@ -87,6 +87,7 @@ typedef struct smelt_entry {
 
 typedef struct smelt_thread_state {
   uintptr_t stack_limit;  // UINTPTR_MAX until the thread first runs a guest
+  uintptr_t stack_room;   // from the limit to the top of the stack that it is for
   smelt_entry* entry;
   volatile bool in_guest;  // and not in a host function, whose faults are not traps
   void* exception;         // in flight
@@ -182,7 +183,8 @@ __attribute__((unused)) static void smelt_resume_quick(smelt_entry* entry) {
   SMELT_FENCE();      \
   smelt_thread.entry = entry.outer
 
-// The stack pointer is below the limit: traps, unless the thread had no limit yet and now has one.
+// The stack pointer is below the limit or above its stack. Returns only if it is on another stack,
+// which has room, and whose limit is now the thread's.
 void smelt_stack_ended(void);
 
 // The same, where a call enters an instance. The caller saves no registers for its sake.

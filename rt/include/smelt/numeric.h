@@ -26,7 +26,22 @@
 SMELT_SELECT(u32)
 SMELT_SELECT(u64)
 
-SMELT_HELPER ref ref_select(ref a, ref b, u32 condition) { return condition ? a : b; }
+// No processor has a conditional move for all of its floats, and a compiler sees through a choice
+// between their bits. So they take a mask, mixed with a hidden zero. That does not depend on the
+// condition, so a loop can still be vectorised.
+#define SMELT_SELECT_BITS(type)                                         \
+  SMELT_HELPER type type##_select_bits(type a, type b, u32 condition) { \
+    type zero = 0;                                                      \
+    __asm__("" : "+r"(zero));                                           \
+    return b ^ ((a ^ b) & (zero - (condition != 0)));                   \
+  }
+SMELT_SELECT_BITS(u32)
+SMELT_SELECT_BITS(u64)
+
+SMELT_HELPER ref ref_select(ref a, ref b, u32 condition) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return (ref)(uintptr_t)u64_select((uintptr_t)a, (uintptr_t)b, condition);
+}
 
 SMELT_HELPER v128 v128_select(v128 a, v128 b, u32 condition) {
   u64 mask = -(u64)(condition != 0);
@@ -175,7 +190,7 @@ SMELT_ROUNDING(v128, v128)
   }                                                                                              \
   SMELT_HELPER f##N f##N##_select(f##N a, f##N b, u32 condition) {                               \
     return f##N##_reinterpret_i##N(                                                              \
-        u##N##_select(i##N##_reinterpret_f##N(a), i##N##_reinterpret_f##N(b), condition));       \
+        u##N##_select_bits(i##N##_reinterpret_f##N(a), i##N##_reinterpret_f##N(b), condition));  \
   }                                                                                              \
   SMELT_HELPER f##N f##N##_quiet(f##N a) {                                                       \
     f##N one = 1;                                                                                \

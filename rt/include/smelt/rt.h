@@ -64,10 +64,26 @@ __attribute__((noreturn)) void smelt_raise(smelt_status status, const char* mess
 typedef void (*smelt_trap_observer)(smelt_status status, const void* fault_pc);
 void smelt_observe_traps(smelt_trap_observer observer);
 
-// Guests on this thread may use `bytes` of stack below the caller's frame, or what the thread has
-// if that is less. Without this call they may use all of it. The runtime keeps a reserve below the
-// limit for host functions.
+// Installs the handler of SIGSEGV and SIGBUS, as the first memory with guard pages does. With it, a
+// guest that reaches the very end of its stack traps too. Returns false if it cannot.
+bool smelt_handle_faults(void);
+
+// ---- Stacks ----
+
+// Guests on the caller's stack may use `bytes` of it below the caller's frame, or what there is if
+// that is less. Without this call they may use all of it. The runtime keeps a reserve below the
+// limit for host functions. On a stack that it does not know, it takes the caller's word.
 void smelt_limit_stack(size_t bytes);
+
+// A stack of the host's own making, such as a fiber's, of `size` bytes from `lowest` up. A call on
+// one that the runtime was not told of returns SMELT_TRAP_STACK_EXHAUSTED.
+typedef struct smelt_stack smelt_stack;
+smelt_stack* smelt_stack_create(void* lowest, size_t size);  // null if there is no memory
+void smelt_stack_destroy(smelt_stack* stack);                // null is allowed
+
+// Call this just before each switch of stacks. Null stands for the thread's own. A host function
+// may switch, and its guest then waits until the same thread comes back to it.
+void smelt_stack_switch(smelt_stack* next);
 
 // ---- Values ----
 
