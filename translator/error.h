@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace smelt {
@@ -31,5 +32,32 @@ class ModuleError : public std::runtime_error {
   Kind kind_;
   std::string place_;
 };
+
+// What a failure to translate says about the module. Only the first two say that it is wrong.
+enum class ErrorClass : std::uint8_t { Malformed, Invalid, Unsupported, OverLimit, Internal };
+
+inline ErrorClass class_of(const std::exception& error) {
+  const auto* refusal = dynamic_cast<const ModuleError*>(&error);
+  if (refusal == nullptr) return ErrorClass::Internal;
+  switch (refusal->kind()) {
+    case ModuleError::Kind::Malformed: return ErrorClass::Malformed;
+    case ModuleError::Kind::Invalid: return ErrorClass::Invalid;
+    case ModuleError::Kind::UsesGc:
+    case ModuleError::Kind::Component: return ErrorClass::Unsupported;
+    case ModuleError::Kind::OverLimit: return ErrorClass::OverLimit;
+  }
+  return ErrorClass::Internal;
+}
+
+inline std::string_view name_of(ErrorClass error_class) {
+  switch (error_class) {
+    case ErrorClass::Malformed: return "malformed";
+    case ErrorClass::Invalid: return "invalid";
+    case ErrorClass::Unsupported: return "unsupported";
+    case ErrorClass::OverLimit: return "past a limit";
+    case ErrorClass::Internal: break;
+  }
+  return "internal error";
+}
 
 }  // namespace smelt

@@ -79,15 +79,19 @@ std::string encode_name(std::string_view name) {
 }
 
 std::string describe_refusal(const ScriptModule& module, const ModuleError& error) {
-  const std::string& place = error.place();
-  std::size_t line = 0;
+  std::string place = error.place();
   if (module.form == ScriptModule::Form::Text && place.find(':') != std::string::npos) {
+    std::size_t line = 0;
     std::from_chars(place.data(), place.data() + place.size(), line);
-    return fmt::format("the module was refused at line {}: {}", module.line + line - 1,
-                       error.what());
+    place = fmt::format("line {}", module.line + line - 1);
   }
-  return fmt::format("the module was refused{}{}: {}", place.empty() ? "" : " at ", place,
-                     error.what());
+  return fmt::format("the module was refused as {}{}{}: {}", name_of(class_of(error)),
+                     place.empty() ? "" : " at ", place, error.what());
+}
+
+// A fault in smelt fails its command, whatever that expects, and the script goes on.
+std::string describe_fault(const std::exception& error) {
+  return fmt::format("{}: {}", name_of(class_of(error)), error.what());
 }
 
 Definition outline(const ir::Module& module) {
@@ -122,6 +126,8 @@ class Planner {
       Report& report = plan_.report;
       (obstacle.is_skip() ? report.skips : report.failures)
           .push_back({command.line, obstacle.what()});
+    } catch (const std::exception& error) {
+      plan_.report.failures.push_back({command.line, describe_fault(error)});
     }
   }
 
@@ -148,8 +154,10 @@ class Planner {
     plan_.steps.push_back({&command, std::move(request), {}});
   }
 
-  // wabt finds some faults at another stage than the specification does, so any refusal will do.
+  // The wording is free, but only a refusal of the expected class counts.
   void expect_refusal(const ScriptCommand& command, const ScriptModule& source) {
+    const ErrorClass expected =
+        command.kind == Command::AssertMalformed ? ErrorClass::Malformed : ErrorClass::Invalid;
     try {
       const ir::Module module = source.read();
       if (const auto excuse = excuse_acceptance(source, module, command.text))
@@ -158,10 +166,16 @@ class Planner {
           fmt::format("the module was accepted; expected \"{}\"", command.text));
     } catch (const ModuleError& error) {
       // A gap in the reader can keep a module from being validated, but not from being malformed.
-      const auto excuse = excuse_refusal(source, error);
-      if (excuse && (command.kind == Command::AssertInvalid || excuse == kNeedsGc))
+      const bool may_be_gap = expected == ErrorClass::Invalid && excuse_refusal(source, error);
+      if (class_of(error) == expected && !may_be_gap) {
+        ++plan_.report.passed;
+        return;
+      }
+      if (const auto excuse = excuse_class(source, error, command.text))
         throw Obstacle::skip(*excuse);
-      ++plan_.report.passed;
+      throw Obstacle::failure(fmt::format("{}; expected {}, \"{}\"",
+                                          describe_refusal(source, error), name_of(expected),
+                                          command.text));
     }
   }
 
@@ -186,6 +200,8 @@ class Planner {
       const auto excuse = excuse_refusal(source, error);
       return {.obstacle = excuse ? Obstacle::skip(*excuse)
                                  : Obstacle::failure(describe_refusal(source, error))};
+    } catch (const std::exception& error) {
+      return {.obstacle = Obstacle::failure(describe_fault(error))};
     }
   }
 

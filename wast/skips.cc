@@ -54,6 +54,15 @@ std::optional<std::string_view> excuse_refusal(const read::ScriptModule& source,
   return find_gap(kWronglyRefused, source, error.what());
 }
 
+std::optional<std::string_view> excuse_class(const read::ScriptModule& source,
+                                             const ModuleError& error, std::string_view message) {
+  if (class_of(error) == ErrorClass::Invalid && message == "i32 constant out of range" &&
+      source.source.starts_with("(memory ")) {
+    return "obsolete: in WebAssembly 3.0 a limit above 32 bits is invalid, not malformed";
+  }
+  return excuse_refusal(source, error);
+}
+
 std::optional<std::string_view> excuse_acceptance(const read::ScriptModule& source,
                                                   const ir::Module& module,
                                                   std::string_view message) {

@@ -16,6 +16,11 @@ inline constexpr std::string_view kNeedsGc = "GC";
 std::optional<std::string_view> excuse_refusal(const read::ScriptModule& source,
                                                const ModuleError& error);
 
+// For a module that was refused with `error`, although the script expects another class of refusal,
+// with `message`.
+std::optional<std::string_view> excuse_class(const read::ScriptModule& source,
+                                             const ModuleError& error, std::string_view message);
+
 // For a module that was accepted, although the script expects a refusal with `message`.
 std::optional<std::string_view> excuse_acceptance(const read::ScriptModule& source,
                                                   const ir::Module& module,

@@ -1,4 +1,6 @@
 // smelt wast: above all, that an assertion which does not hold is counted as a failure.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "support/text.h"
@@ -79,6 +81,41 @@ TEST_F(Wast, EveryKindOfWrongAssertionFails) {
   EXPECT_THAT(result.out, HasSubstr(R"("id": expected (i32.const 2), got (i32.const 1))"));
   EXPECT_THAT(result.out,
               EndsWith("\n0 passed, " + std::to_string(wrong.size()) + " failed, 0 skipped\n"));
+}
+
+TEST_F(Wast, OnlyARefusalOfTheExpectedClassCounts) {
+  const std::string function = R"(binary "\00asm\01\00\00\00\01\04\01\60\00\00\03\02\01\00)";
+  const std::pair<std::string, std::string> modules[] = {
+      {"malformed", R"x(quote "(func (i32.const))")x"},
+      {"malformed", R"(binary "\00asm\01\00\00\00\01")"},
+      {"malformed", R"(binary "\00asm\00\00\01\00")"},
+      {"malformed",
+       function + R"(\0a\0c\01\0a\02\ff\ff\ff\ff\0f\7f\02\7e\0b")"},  // 2^32 + 1 locals
+      {"invalid", "(func (result i32))"},
+      {"invalid", "(memory 0x100000000)"},
+      {"invalid", function + R"(\0a\05\01\03\00\1a\0b")"},
+      {"past a limit", function + R"(\0a\08\01\06\01\ff\ff\7f\7f\0b")"},  // 2^21 - 1 locals
+      {"unsupported", R"(binary "\00asm\0d\00\01\00")"},
+  };
+  for (const auto& [found, module] : modules) {
+    for (const std::string expected : {"malformed", "invalid"}) {
+      const std::string script = fmt::format(R"((assert_{} (module {}) "why"))", expected, module);
+      const std::string out = run_script(script).out;
+      if (found == expected) {
+        EXPECT_EQ(out, "1 passed, 0 failed, 0 skipped\n") << script;
+      } else {
+        EXPECT_THAT(out, HasSubstr("s.wast:1: the module was refused as " + found)) << script;
+        EXPECT_THAT(out, EndsWith("\n0 passed, 1 failed, 0 skipped\n")) << script;
+      }
+    }
+  }
+}
+
+TEST_F(Wast, ARefusedModuleIsNeitherUnlinkableNorATrap) {
+  const ProcessResult result = run_script(R"(
+    (assert_unlinkable (module (import "no" "f" (func)) (func (result i32))) "unknown import")
+    (assert_trap (module (func $f (drop) (drop)) (start $f)) "unreachable"))");
+  EXPECT_THAT(result.out, EndsWith("\n0 passed, 2 failed, 0 skipped\n"));
 }
 
 TEST_F(Wast, GcSkipsOnlyWhatNeedsIt) {

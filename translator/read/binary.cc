@@ -64,9 +64,21 @@ class CodeReader final : public SectionReader {
     return Result::Ok;
   }
 
+  Result OnLocalDeclCount(Index) override {
+    local_count_ = code_->body().variables.size();
+    return Result::Ok;
+  }
+
+  // The limit waits until the decoder has seen all runs, which are malformed if they reach 2^32.
+  Result EndLocalDecls() override {
+    limit(local_count_, limits::kLocals, "locals");
+    return Result::Ok;
+  }
+
   Result OnLocalDecl(Index, Index count, wabt::Type type) override {
+    local_count_ += count;
+    if (local_count_ > limits::kLocals) return Result::Ok;
     std::vector<Type>& variables = code_->body().variables;
-    limit(std::uint64_t{count} + variables.size(), limits::kLocals, "locals");
     spend(count);
     variables.insert(variables.end(), count, value_type(type).type);
     check(validator_.OnLocalDecl(here(), count, type));
@@ -591,6 +603,7 @@ class CodeReader final : public SectionReader {
   bool outstanding_ = false;
   Offset body_start_ = 0;
   Offset opcode_start_ = 0;
+  std::uint64_t local_count_ = 0;
   std::uint64_t steps_ = 0;
   std::uint64_t step_limit_;
 };

@@ -28,7 +28,7 @@ constexpr std::size_t kHeaderSize = 8;
 
 ir::Module read_binary(std::string_view bytes) {
   if (bytes.size() < kHeaderSize) refuse("the module is truncated: its header is incomplete");
-  if (bytes.substr(6, 2) == "\1\0"sv) refuse_component();
+  if (bytes[4] != 0 && bytes.substr(6, 2) == "\1\0"sv) refuse_component();
   return read::decode(bytes);
 }
 

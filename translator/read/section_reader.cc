@@ -43,6 +43,14 @@ std::pair<wabt::SegmentKind, ir::SegmentMode> segment_mode(std::uint8_t flags) {
   return {wabt::SegmentKind::Active, ir::SegmentMode::Active};
 }
 
+// wabt's decoder stops at an alignment of 2^32, but the binary format goes up to 2^63.
+bool is_large_alignment(const std::string& message) {
+  constexpr std::string_view kLabel = " alignment: ";
+  const std::size_t at = message.find(kLabel);
+  if (!message.starts_with("invalid ") || at == std::string::npos) return false;
+  return std::stoull(message.substr(at + kLabel.size())) < 64;
+}
+
 }  // namespace
 
 wabt::Features supported_features() {
@@ -100,7 +108,7 @@ bool SectionReader::OnError(const wabt::Error& error) {
   if (error.message.find("extends past end") != std::string::npos) {
     fail(Kind::Malformed, "the module is truncated: a section extends past its end");
   }
-  fail(Kind::Malformed, error.message);
+  fail(is_large_alignment(error.message) ? Kind::Invalid : Kind::Malformed, error.message);
 }
 
 Result SectionReader::BeginSection(Index, wabt::BinarySection, Offset) {

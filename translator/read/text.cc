@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <wabt/binary-writer.h>
 #include <wabt/cast.h>
+#include <wabt/literal.h>
 #include <wabt/stream.h>
 #include <wabt/validator.h>
 #include <wabt/wast-lexer.h>
@@ -155,6 +156,16 @@ void validate(const wabt::Module& module) {
   }
 }
 
+// wabt's parser stops at a 32-bit memory's or table's limit of 2^32, but the text format has 64
+// bits.
+bool is_large_limit(std::string_view message) {
+  constexpr std::string_view kStart = "invalid int \"";
+  if (!message.starts_with(kStart) || !message.ends_with('"')) return false;
+  const std::string_view number = message.substr(kStart.size(), message.size() - kStart.size() - 1);
+  std::uint64_t value = 0;
+  return wabt::Succeeded(wabt::ParseUint64(number, &value)) && value > UINT32_MAX;
+}
+
 std::string parse_and_write(std::string_view text, const Survey& surveyed) {
   wabt::Errors errors;
   wabt::WastParseOptions options(supported_features());
@@ -165,7 +176,9 @@ std::string parse_and_write(std::string_view text, const Survey& surveyed) {
       throw ModuleError(Kind::UsesGc, surveyed.gc_place, kUsesGc);
     }
     if (errors.empty()) throw ModuleError(Kind::Malformed, "", "the text cannot be parsed");
-    throw ModuleError(Kind::Malformed, place_of(errors.front().loc), errors.front().message);
+    const wabt::Error& error = errors.front();
+    throw ModuleError(is_large_limit(error.message) ? Kind::Invalid : Kind::Malformed,
+                      place_of(error.loc), error.message);
   }
   check_type_sizes(*module);
   resolve_remaining_names(*module);
