@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# weaken.sh [PASS...]: shows that the differential tester can fail. For each optional pass it weakens
-# one guard in a scratch copy of the source, links a tester with that copy, and expects a failure.
+# weaken.sh [--check] [PASS...]: shows that the differential tester can fail. For each optional pass
+# it weakens one guard in a scratch copy of the source, links a tester with that copy, and expects a
+# failure. --check only sees that each patch applies, and that no pass is without one.
 # Run `./dev build` first.
 set -euo pipefail
 
@@ -10,6 +11,11 @@ tester=$build/tests/bin/differential
 ninja=$(sed -n 's/^CMAKE_MAKE_PROGRAM:[A-Z]*=//p' "$build/CMakeCache.txt")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+check_only=false
+if [[ ${1:-} == --check ]]; then
+  check_only=true
+  shift
+fi
 wanted=" $* " passed=0 failed=0
 tried=" giants " # which changes no code, and so has no guard
 
@@ -21,27 +27,33 @@ fail() {
   failed=$((failed + 1))
 }
 
-# weaken PASS THEME FILE OLD NEW
+# weaken PASS THEME OLD NEW
 weaken() {
-  local pass=$1 theme=$2 file=translator/passes/$3 old=$4 new=$5 source object compile link
+  local pass=$1 theme=$2 old=$3 new=$4 places file source compile link
   tried+="$pass "
   [[ $wanted == "  " || $wanted == *" $pass "* ]] || return 0
-  source=$(<"$root/$file")
-  if [[ $source != *"$old"* ]]; then
-    fail "$pass: $file no longer has \`$old\`"
+  mapfile -t places < <(cd "$root/translator" && grep -rFo --include='*.cc' -e "$old" passes)
+  if ((${#places[@]} != 1)); then
+    fail "$pass: translator/passes has \`$old\` in ${#places[@]} places, not in one"
     return
   fi
+  if $check_only; then
+    passed=$((passed + 1))
+    return
+  fi
+  file=${places[0]%%:*}
+  source=$(<"$root/translator/$file")
   printf '%s\n' "${source/"$old"/"$new"}" >"$work/weak.cc"
 
+  compile=$(command_for "translator/CMakeFiles/smelt_translator.dir/$file.o")
+  if ! (cd "$build" && eval "${compile%% -MD *} -O0 -w -c $work/weak.cc -o $work/weak.o"); then
+    fail "$pass: $file does not compile with \`$new\`"
+    return
+  fi
+
   # An object that is named before the archives takes the place of their member.
-  object=translator/CMakeFiles/smelt_translator.dir/passes/$3.o
-  compile=$(command_for "$object")
   link=$(command_for tests/bin/differential)
-  (
-    cd "$build"
-    eval "${compile%% -MD *} -O0 -w -c $work/weak.cc -o $work/weak.o"
-    eval "${link/-o tests\/bin\/differential/-o $work/differential $work/weak.o}"
-  )
+  (cd "$build" && eval "${link/-o tests\/bin\/differential/-o $work/differential $work/weak.o}")
 
   # Only a difference counts, not C that fails to compile, and only if the patch is its cause.
   "$work/differential" --theme "$theme" --level 0 --modules 64 --failures 1 >"$work/log" || true
@@ -55,42 +67,12 @@ weaken() {
   fi
 }
 
-weaken tables tables tables.cc \
-  'functions[position++] = item' \
-  'if (functions[position++] == kNone) functions[position - 1] = item'
-weaken simplify general simplify.cc \
-  'flow_.loops()[loop].begin, flow_.loops()[loop].end)' 'flow_.loops()[loop].begin, get) ||
-       flow_.loops()[loop].end - get > 12'
-weaken calls tables calls.cc \
-  'entry->second != function' 'false'
-weaken multiply products long_multiplication.cc \
-  'return rest.empty() && most < kWord' 'return most > 0 && most < kWord'
-weaken bulk bulk bulk.cc \
-  'return pieces;' 'std::ranges::reverse(pieces); return pieces;'
-weaken frames frames frames.cc \
-  'distance(region, region.safe_end)' 'distance(region, region.safe_end - 1)'
-weaken bounds frames bounds.cc \
-  'offset + inst.size > fact->extent' 'offset + inst.size > fact->extent + 1'
-weaken sink products sink.cc \
-  'release_overlapping(i);' ';'
-weaken forward frames forward.cc \
-  'content.reach.may_overlap(reach, module_)' \
-  'content.reach.address.root == reach.address.root && content.reach.may_overlap(reach, module_)'
-weaken carries products carries.cc \
-  'body.arg(sum, 0) == addend || body.arg(sum, 1) == addend' 'addend != kNone'
-weaken loops loops loop_guard.cc \
-  'static_cast<std::int64_t>(walk.extent))' 'static_cast<std::int64_t>(walk.extent) - 1)'
-weaken loops loops loop_guard.cc \
-  'check_steady_loads(ranges);' 'check_steady_loads({});'
-weaken loops loops loop_guard.cc \
-  'require(out_.op(Op::I64LeU, {above_least,' '(out_.op(Op::I64LeU, {above_least,'
-weaken loops loops reroll.cc \
-  'steps_[k].offset != model.offset + shift' 'false'
-weaken dispatch dispatch dispatch.cc \
-  'inst.op == Op::Label || inst.op == Op::Loop' 'inst.op == Op::Loop'
+# shellcheck source=tests/differential/weakenings.sh
+source "$root/tests/differential/weakenings.sh"
 
-for pass in $("$tester" --list passes); do
-  [[ $tried == *" $pass "* ]] || fail "$pass: this script does not weaken it"
+optional=$("$tester" --list passes)
+for pass in $optional "$@"; do
+  [[ $tried == *" $pass "* ]] || fail "$pass: weakenings.sh has no patch for it"
 done
 echo "$passed passed, $failed failed, 0 skipped"
 ((failed == 0))

@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# The patches that weaken.sh tries: weaken PASS THEME OLD NEW. OLD must be in exactly one place in
+# the sources of translator/passes, and THEME is the one whose modules show that NEW is wrong.
+
+weaken tables tables \
+  'functions[position++] = item' \
+  'if (functions[position++] == kNone) functions[position - 1] = item'
+weaken simplify general \
+  'flow_.loops()[loop].begin, flow_.loops()[loop].end)' 'flow_.loops()[loop].begin, get) ||
+       flow_.loops()[loop].end - get > 12'
+weaken calls tables \
+  'entry->second != function' 'false'
+weaken multiply products \
+  'return rest.empty() && most < kWord' 'return most > 0 && most < kWord'
+weaken bulk bulk \
+  'return pieces;' 'std::ranges::reverse(pieces); return pieces;'
+weaken frames frames \
+  'distance(region, region.safe_end)' 'distance(region, region.safe_end - 1)'
+weaken bounds frames \
+  'offset + inst.size > fact.extent' 'offset + inst.size > fact.extent + 1'
+weaken sink products \
+  'release_overlapping(i);' ';'
+weaken forward frames \
+  'content.reach.may_overlap(reach, module_)' \
+  'content.reach.address.root == reach.address.root && content.reach.may_overlap(reach, module_)'
+weaken carries products \
+  'body.arg(sum, 0) == addend || body.arg(sum, 1) == addend' 'addend != kNone'
+weaken loops loops \
+  'static_cast<std::int64_t>(walk.extent))' 'static_cast<std::int64_t>(walk.extent) - 1)'
+weaken loops loops \
+  'check_steady_loads(ranges);' 'check_steady_loads({});'
+weaken loops loops \
+  'require(out_.op(Op::I64LeU, {above_least,' '(out_.op(Op::I64LeU, {above_least,'
+weaken loops loops \
+  'steps_[k].offset != model.offset + shift' 'false'
+weaken dispatch dispatch \
+  'inst.op == Op::Label || inst.op == Op::Loop) constants' 'inst.op == Op::Loop) constants'
