@@ -158,6 +158,7 @@ smelt_status smelt_instance_create(const smelt_module* module, const smelt_exter
   if (!created) return smelt_fail(SMELT_ERROR_RESOURCES, "cannot allocate an instance");
   memset(created, 0, size);
   created->module = module;
+  created->initialize = smelt_find_initialize(module);
 
   for (uint32_t i = 0; imports && i < module->import_count; ++i) {
     store_import(created, &module->imports[i].item, &imports[i]);
@@ -191,7 +192,8 @@ smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* impor
     free(state);
   } else if (provider) {
     (*instance)->provided = state;
-    (*instance)->initialize = provider->attach(state, module, *instance);
+    const smelt_export* initialize = provider->attach(state, module, *instance);
+    if (initialize) (*instance)->initialize = initialize;
   }
   return status;
 }
@@ -249,11 +251,19 @@ const smelt_export* smelt_find_export(const smelt_module* module, const char* na
   return NULL;
 }
 
+// `which` may be a copy of the module's record, and another export may have the same function.
+static smelt_func exported_function(smelt_instance* instance, const smelt_export* which) {
+  if (instance->initialize && instance->initialize->name.bytes == which->name.bytes) {
+    return (smelt_func){which->item.type, (smelt_code)smelt_initialize_once, instance, NULL};
+  }
+  return *(smelt_func*)slot_of(instance, &which->item);
+}
+
 smelt_extern smelt_instance_export(smelt_instance* instance, const smelt_export* which) {
   const smelt_item* item = &which->item;
   smelt_extern result = {.kind = item->kind};
   switch (item->kind) {
-    case SMELT_FUNC: result.as.func = *(smelt_func*)slot_of(instance, item); break;
+    case SMELT_FUNC: result.as.func = exported_function(instance, which); break;
     case SMELT_TABLE: result.as.table = object_of(instance, item); break;
     case SMELT_MEMORY: result.as.memory = object_of(instance, item); break;
     case SMELT_TAG: result.as.tag = object_of(instance, item); break;

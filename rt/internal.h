@@ -43,6 +43,18 @@ typedef struct smelt_reservation {
 const char* smelt_reserve(smelt_reservation* reservation, size_t open);
 void smelt_unreserve(const smelt_reservation* reservation);
 
+// Initialises globals, tables and memories, and runs the start function.
+smelt_status smelt_run_start(smelt_instance* instance);
+
+// The export `_initialize` if it takes and returns nothing, else null.
+const smelt_export* smelt_find_initialize(const smelt_module* module);
+
+// The code that hosts and importers get for that export. Its context is the instance.
+void smelt_initialize_once(void* context);
+
+// Frees a shared memory's record of the modules that have been started on it.
+void smelt_forget_tenants(smelt_memory* memory);
+
 // Whether a value type is exnref, whose values are counted.
 static inline bool smelt_is_exception_type(const char* type) { return type[type[0] == '!'] == 'e'; }
 

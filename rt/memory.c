@@ -108,6 +108,7 @@ smelt_status smelt_memory_init(smelt_memory* memory, const smelt_memory_type* ty
 }
 
 void smelt_memory_release(smelt_memory* memory) {
+  smelt_forget_tenants(memory);
   if (memory->mapping) {
     smelt_unreserve(&(smelt_reservation){memory->base, (size_t)memory->size, memory->mapping});
   } else if (memory->base) {

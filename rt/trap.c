@@ -134,11 +134,8 @@ smelt_status smelt_protect(void (*body)(void*), void* argument) {
   return enter(body, argument, false, NULL);
 }
 
-smelt_status smelt_instance_start(smelt_instance* instance) {
-  smelt_status status = enter(instance->module->start, instance, false, instance);
-  if (status != SMELT_OK || !instance->initialize) return status;
-  smelt_value none;
-  return smelt_invoke(instance, instance->initialize, &none);
+smelt_status smelt_run_start(smelt_instance* instance) {
+  return enter(instance->module->start, instance, false, instance);
 }
 
 // ---- Calls ----

@@ -129,12 +129,8 @@ static void* run_guest(void* unused) {
   if (cap != 0 && cap <= SIZE_MAX) smelt_limit_exceptions((size_t)cap);
   smelt_runner_check(program, smelt_instance_start(program->instance));
   const smelt_export* initialize = find_function("_initialize");
-  if (initialize && initialize != run.entry) {
-    if (strcmp(initialize->item.type, ":") != 0) {
-      smelt_runner_fail(RUNNER_EXIT_FAILURE, "'_initialize' must take and return nothing");
-    }
-    smelt_value none;
-    smelt_runner_check(program, smelt_invoke(program->instance, initialize, &none));
+  if (initialize && initialize != run.entry && strcmp(initialize->item.type, ":") != 0) {
+    smelt_runner_fail(RUNNER_EXIT_FAILURE, "'_initialize' must take and return nothing");
   }
   if (run.entry)
     smelt_runner_check(program, smelt_invoke(program->instance, run.entry, run.values));

@@ -66,8 +66,7 @@ static const smelt_export* attach(void* state, const smelt_module* module,
   wasi_binding* bindings = state;
   const smelt_memory* memory = memory_of(module, instance);
   for (size_t i = 0; i < WASI_FUNCTION_COUNT; i++) bindings[i].memory = memory;
-  const smelt_export* initialize = find_export(module, "_initialize", SMELT_FUNC);
-  return initialize && strcmp(initialize->item.type, ":") == 0 ? initialize : NULL;
+  return NULL;
 }
 
 const smelt_provider smelt_wasi_provider = {copy_bindings, resolve_among, attach};

@@ -19,6 +19,17 @@ class Wast : public Cli {
   }
 };
 
+TEST_F(Wast, InitializeIsAnOrdinaryExport) {
+  const ProcessResult result = run_script(R"((module
+    (global $calls (export "calls") (mut i32) (i32.const 0))
+    (func (export "_initialize") (global.set $calls (i32.add (global.get $calls) (i32.const 1)))))
+    (assert_return (get "calls") (i32.const 0))
+    (invoke "_initialize")
+    (invoke "_initialize")
+    (assert_return (get "calls") (i32.const 2)))");
+  EXPECT_TRUE(result.ok()) << result.out << result.err;
+}
+
 TEST_F(Wast, EveryKindOfWrongAssertionFails) {
   const std::string prologue = R"((module $m
     (tag $t)

@@ -6,13 +6,18 @@ translate(plugin --interruptible)
 translate(starter --interruptible)
 translate(counter)
 translate(deep)
+translate(reactor)
+translate(threaded)
+translate(eager)
 
-add_library(embedding_test_modules STATIC plugin.c starter.c counter.c deep.c)
+add_library(embedding_test_modules STATIC plugin.c starter.c counter.c deep.c reactor.c
+                                          threaded.c eager.c)
 target_include_directories(embedding_test_modules SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(embedding_test_modules PUBLIC smelt_wasi m PRIVATE smelt_warnings)
 
 smelt_add_test(embedding_test LIBRARIES embedding_test_modules
-               SOURCES fault_test.cc interrupt_test.cc stack_test.cc wrapper_test.cc)
+               SOURCES fault_test.cc initialize_test.cc interrupt_test.cc stack_test.cc
+                       wrapper_test.cc)
 
 # These compile hosts of their own, among them stress.c under the sanitizers.
 smelt_add_test(hosts_test SOURCES hosts_test.cc DEPENDS embedding_test_modules)

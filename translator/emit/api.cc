@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "translator/emit/description.h"
 #include "translator/emit/wrapper.h"
 #include "translator/ir/print.h"
 
@@ -42,13 +43,13 @@ typedef struct {name}_imports {{
   smelt_extern (*resolve)(void* resolver, const smelt_import* import);
   void* resolver;
 
-  // Null, or a context from <smelt/wasi.h> that serves the imports still missing. Starting the
-  // instance then calls its export "_initialize" too.
+  // Null, or a context from <smelt/wasi.h> that serves the imports still missing.
   struct smelt_wasi* wasi;
 }} {name}_imports;
 
-// Makes an instance and runs its start function. `imports` and `limits` may be null. `*instance` is
-// set before any guest code runs, and is null again if this fails.
+// Makes an instance, and runs its start function and its export "_initialize", if it has them.
+// `imports` and `limits` may be null. `*instance` is set before any guest code runs, and is null
+// again if this fails.
 smelt_status {name}_create(const {name}_imports* imports, const smelt_limits* limits, {name}_instance** instance);
 void {name}_destroy({name}_instance* instance);
 
@@ -132,7 +133,9 @@ class ApiWriter {
     for (const ir::Export& exported : module_.exports) {
       exports_ += fmt::format("\n// {}: {}\n", quote(exported.name),
                               describe(module_, exported.kind, exported.index));
-      if (exported.kind == Kind::Func) {
+      if (is_initialize(module_, exported)) {
+        add_initialize(exported);
+      } else if (exported.kind == Kind::Func) {
         add_call(exported);
       } else {
         add_getter(exported);
@@ -218,6 +221,19 @@ class ApiWriter {
         "return SMELT_OK;\n}}\n",
         head, register_arguments(signature),
         module_.interruptible ? "  SMELT_ALLOW_INTERRUPTS(&self->common);\n" : "", call, stores);
+  }
+
+  // The runtime knows whether it has run.
+  void add_initialize(const ir::Export& exported) {
+    const std::string head =
+        fmt::format("smelt_status {}({}* self)", unit_.name("call_" + mangle(exported.name)),
+                    unit_.name("instance"));
+    exports_ += "// Starting the instance calls it, and it does not run a second time.\n";
+    exports_ += head + ";\n";
+    definitions_ += fmt::format(
+        "\n{} {{\n  smelt_value none;\n"
+        "  return smelt_invoke(&self->common, &{}.exports[{}], &none);\n}}\n",
+        head, unit_.name("module"), &exported - module_.exports.data());
   }
 
   void add_getter(const ir::Export& exported) {

@@ -43,6 +43,7 @@ class DescriptionWriter {
         "  sizeof({}),\n  {},\n  {},\n  {},\n  {}, {},\n", instance, unit_.name("bind"),
         unit_.entry(module_.initializer), module_.interruptible,
         func_count == 0 ? "0" : fmt::format("offsetof({}, funcs)", instance), func_count);
+    fields += start_export();
     out_ += fmt::format("\nconst smelt_module {} = {{\n{}}};\n", unit_.name("module"), fields);
     return std::move(out_);
   }
@@ -203,6 +204,16 @@ class DescriptionWriter {
     return list("smelt_export", "export_list", rows);
   }
 
+  [[nodiscard]] std::string start_export() const {
+    for (Index i = 0; i < module_.exports.size(); ++i) {
+      const ir::Export& exported = module_.exports[i];
+      if (is_initialize(module_, exported) && exported.index == module_.start) {
+        return fmt::format("  &{}[{}],\n", unit_.name("export_list"), i);
+      }
+    }
+    return "  NULL,\n";
+  }
+
   std::string function_names() {
     std::vector<std::string> rows;
     for (Index i = 0; i < module_.functions.size(); ++i) {
@@ -238,6 +249,11 @@ class DescriptionWriter {
 }  // namespace
 
 std::string description(Unit& unit) { return DescriptionWriter(unit).write(); }
+
+bool is_initialize(const ir::Module& module, const ir::Export& exported) {
+  return exported.kind == Kind::Func && exported.name == "_initialize" &&
+         module.signature_of(exported.index) == ir::Signature{};
+}
 
 std::string data_bytes(const ir::Module& module) {
   std::string bytes;

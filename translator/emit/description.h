@@ -10,6 +10,9 @@ namespace smelt::emit {
 
 std::string description(Unit& unit);
 
+// Whether this is the export that the runtime calls, once, when it starts an instance.
+bool is_initialize(const ir::Module& module, const ir::Export& exported);
+
 // All data segments, end to end.
 std::string data_bytes(const ir::Module& module);
 

@@ -149,6 +149,7 @@ static void instantiate(script_host* host) {
   smelt_status status = smelt_instance_create(made.module, imports, NULL, &made.instance);
   free(imports);
   if (status == SMELT_OK) {
+    smelt_instance_skip_initialize(made.instance);
     status = smelt_instance_start(made.instance);
   } else {
     made.instance = NULL;

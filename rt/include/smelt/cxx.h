@@ -164,7 +164,7 @@ class Instance : public Exports {
   }
   ~Instance() = default;
 
-  // Makes an instance and runs its start function.
+  // Makes an instance, and runs its start function and its export `_initialize`.
   static Result<Derived> create(Imports imports = {}, const smelt_limits& limits = {}) {
     Result<Derived> made = allocate(std::move(imports), limits);
     if (!made) return made;

@@ -32,9 +32,11 @@
 //   tag        smelt_tag       smelt_tag*
 struct smelt_instance {
   const smelt_module* module;
-  void* provided;  // these two are from a provider, and may be null
-  const smelt_export* initialize;
+  void* provided;                  // a provider's state, or null
+  const smelt_export* initialize;  // the export that runs only once, or null
   bool interrupted;
+  bool initialized;           // that export has been entered
+  smelt_status start_status;  // kept only if there is that export
 };
 
 // smelt_instance_create for the typed API. It fills the gaps in `imports` from `resolve` and then

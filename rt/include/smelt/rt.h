@@ -138,6 +138,7 @@ typedef struct smelt_memory {
   smelt_memory_type type;
   struct smelt_mapping* mapping;
   void* owner;  // for the host; null at first
+  struct smelt_tenant* tenants;
 } smelt_memory;
 
 typedef struct smelt_table_type {
@@ -286,6 +287,7 @@ typedef struct smelt_module {
   bool interruptible;
   uint32_t funcs_offset;  // of the instance's smelt_funcs
   uint32_t func_count;
+  const smelt_export* start_export;  // `_initialize` if it is the start function too, else null
 } smelt_module;
 
 // ---- Instances ----
@@ -296,10 +298,19 @@ typedef struct smelt_module {
 smelt_status smelt_instance_create(const smelt_module* module, const smelt_extern* imports,
                                    const smelt_limits* limits, smelt_instance** instance);
 
-// Initialises globals, tables and memories, and runs the start function. Call it once, before any
-// export. After a trap here the instance's functions may already stand in an imported table, so
-// either abandon it, or destroy it only when that table is no longer used.
+// Initialises globals, tables and memories, runs the start function, and then calls the export
+// `_initialize` if there is one that takes and returns nothing. Call it once, before any export.
+// After a trap here the instance's functions may already stand in an imported table, so either
+// abandon it, or destroy it only when that table is no longer used.
+//
+// `_initialize` runs at most once in an instance: a later call does nothing, and fails only if
+// starting did. Of a module's instances that import the same shared memory, only the first to start
+// calls it.
 smelt_status smelt_instance_start(smelt_instance* instance);
+
+// Makes `_initialize` an ordinary export, as the core specification has it: starting does not call
+// it, and each call runs it. Call this before the instance is started or an export is looked up.
+void smelt_instance_skip_initialize(smelt_instance* instance);
 
 // A set of imports that serves an instance as a whole, as a WASI context does.
 typedef struct smelt_provider {
@@ -307,7 +318,7 @@ typedef struct smelt_provider {
   void* (*open)(struct smelt_provider* self);
   smelt_extern (*resolve)(void* state, const smelt_import* import);
   // Called before any guest code. Returns null, or an export of the type ":" that
-  // smelt_instance_start is to call last.
+  // smelt_instance_start is to call in place of `_initialize`.
   const smelt_export* (*attach)(void* state, const smelt_module* module, smelt_instance* instance);
 } smelt_provider;
 

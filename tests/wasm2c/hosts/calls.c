@@ -58,6 +58,10 @@ int main(void) {
   wasm2c_calls_instantiate(&calls, &env, &io);
 
   SHOW(calls.w2c_env_instance == &env);
+  for (int i = 0; i < 3; i++) {
+    SHOW(*w2c_calls_setups(&calls));
+    w2c_calls_0x5Finitialize(&calls);
+  }
   SHOW(w2c_calls_add(&calls, 40, 2));
   struct wasm_multi_dfji mixed = w2c_calls_0x5Fmix0x2Eall_0x5F(&calls, 1, 2, 3.5F, 4.5);
   printf("%g %g %" PRIu64 " %u\n", mixed.d0, mixed.f1, mixed.j2, mixed.i3);

@@ -15,6 +15,8 @@
   (export "fail" (func $fail_too))
   (start $start)
   (func $start (call $log (i32.const 1) (i64.const -2) (f32.const 3.5) (f64.const -4.25)))
+  (global $setups (export "setups") (mut i32) (i32.const 0))
+  (func (export "_initialize") (global.set $setups (i32.add (global.get $setups) (i32.const 1))))
   (func (export "add") (param i32 i32) (result i32) (i32.add (local.get 0) (local.get 1)))
   (func (export "_mix.all__") (param i32 i64 f32 f64) (result f64 f32 i64 i32)
     (local.get 3) (local.get 2) (local.get 1) (local.get 0))
