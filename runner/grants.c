@@ -76,6 +76,13 @@ static void grant_listener(smelt_wasi* wasi, const char* text) {
   check(listening ? smelt_wasi_add_listener(wasi, fd) : errno, "listen on", text);
 }
 
+// The folders that lead to the module or the executable were not granted.
+static const char* program_name(const runner_options* options, const char* path) {
+  if (options->argv0) return options->argv0;
+  const char* slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
 smelt_wasi* smelt_runner_create_wasi(const runner_options* options, int argc, char** argv) {
   occupy_standard_streams();
   smelt_wasi* wasi = smelt_wasi_create();
@@ -87,7 +94,7 @@ smelt_wasi* smelt_runner_create_wasi(const runner_options* options, int argc, ch
   smelt_wasi_limit_descriptors(wasi, descriptors);
   raise_descriptor_limit(descriptors);
   for (int i = 0; i < argc; i++) {
-    const char* argument = i == 0 && options->argv0 ? options->argv0 : argv[i];
+    const char* argument = i == 0 ? program_name(options, argv[0]) : argv[i];
     check(smelt_wasi_add_argument(wasi, argument), "pass argument", argument);
   }
   for (size_t i = 0; i < options->grant_count; i++) {

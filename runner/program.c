@@ -19,10 +19,16 @@ enum {
   MAX_THREAD_ID = 0x1fffffff,
 };
 
+// A status has eight bits, and a code that is not zero must not come out as success.
+static int exit_status(uint32_t code) {
+  uint8_t status = (uint8_t)code;
+  return status == 0 && code != 0 ? RUNNER_EXIT_FAILURE : status;
+}
+
 void smelt_runner_check(const runner_program* program, smelt_status status) {
   if (status == SMELT_OK) return;
   smelt_runner_claim_ending();
-  if (status == SMELT_EXITED) exit((uint8_t)smelt_wasi_exit_code(program->wasi));
+  if (status == SMELT_EXITED) exit(exit_status(smelt_wasi_exit_code(program->wasi)));
   if (status == SMELT_ERROR_LINK || status == SMELT_ERROR_RESOURCES) {
     smelt_line line = {0};
     smelt_line_add_text(&line, smelt_last_message());

@@ -1,4 +1,5 @@
-// The numbers and record sizes of wasi_snapshot_preview1, and its little-endian encoding.
+// The numbers and record sizes of WASI, and its little-endian encoding. They are those of preview 1
+// (wasi_snapshot_preview1), and preview 0 (wasi_unstable) shares all but the few named for it.
 #pragma once
 
 #include <stdint.h>
@@ -97,6 +98,22 @@ enum {
   WASI_PRESTAT_SIZE = 8,
   WASI_SUBSCRIPTION_SIZE = 48,
 };
+
+// Preview 0 orders the origins of a seek differently. Its filestat has a 32-bit count of links, and
+// its subscription to a clock begins with an identifier that nothing uses.
+typedef enum wasi_preview { WASI_PREVIEW_0, WASI_PREVIEW_1 } wasi_preview;
+enum { WASI_UNSTABLE_SEEK_CUR, WASI_UNSTABLE_SEEK_END, WASI_UNSTABLE_SEEK_SET };
+enum { WASI_UNSTABLE_FILESTAT_SIZE = 56, WASI_UNSTABLE_SUBSCRIPTION_SIZE = 56 };
+
+static inline uint32_t wasi_filestat_size(wasi_preview preview) {
+  if (preview == WASI_PREVIEW_0) return WASI_UNSTABLE_FILESTAT_SIZE;
+  return WASI_FILESTAT_SIZE;
+}
+
+static inline uint32_t wasi_subscription_size(wasi_preview preview) {
+  if (preview == WASI_PREVIEW_0) return WASI_UNSTABLE_SUBSCRIPTION_SIZE;
+  return WASI_SUBSCRIPTION_SIZE;
+}
 
 // Another guest thread may be writing the bytes. Volatile keeps the compiler from fetching one a
 // second time, after the value has been checked.

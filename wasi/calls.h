@@ -84,6 +84,15 @@ uint32_t smelt_wasi_sock_send(void* wasi, uint32_t fd, uint32_t vectors, uint32_
 uint32_t smelt_wasi_sock_shutdown(void* wasi, uint32_t fd, uint32_t how);
 uint32_t smelt_wasi_thread_spawn(void* wasi, uint32_t argument);
 
+// Those that differ in preview 0.
+uint32_t smelt_wasi_unstable_fd_filestat_get(void* wasi, uint32_t fd, uint32_t result);
+uint32_t smelt_wasi_unstable_fd_seek(void* wasi, uint32_t fd, uint64_t offset, uint32_t whence,
+                                     uint32_t result);
+uint32_t smelt_wasi_unstable_path_filestat_get(void* wasi, uint32_t fd, uint32_t lookup,
+                                               uint32_t path, uint32_t path_size, uint32_t result);
+uint32_t smelt_wasi_unstable_poll_oneoff(void* wasi, uint32_t subscriptions, uint32_t events,
+                                         uint32_t count, uint32_t result);
+
 #ifdef __cplusplus
 }
 #endif

@@ -34,7 +34,8 @@ smelt_wasi* smelt_wasi_create(void) {
     wasi_descriptor* stream = smelt_wasi_new_descriptor(WASI_STREAM, -1);
     if (stream) {
       stream->rights = (fd == 0 ? WASI_RIGHT_FD_READ : WASI_RIGHT_FD_WRITE) |
-                       WASI_RIGHT_FD_FILESTAT_GET | WASI_RIGHT_POLL_FD_READWRITE;
+                       WASI_RIGHT_FD_FDSTAT_SET_FLAGS | WASI_RIGHT_FD_FILESTAT_GET |
+                       WASI_RIGHT_POLL_FD_READWRITE;
       stream->callback = fd == 0 ? read_nothing : discard;
     }
     uint32_t number = 0;

@@ -54,15 +54,21 @@ uint64_t smelt_wasi_nanoseconds(struct timespec time) {
   return (uint64_t)time.tv_sec * WASI_SECOND + (uint64_t)time.tv_nsec;
 }
 
-void smelt_wasi_store_filestat(uint8_t* record, const struct stat* status) {
+void smelt_wasi_store_filestat(uint8_t* record, const struct stat* status, wasi_preview preview) {
   wasi_store64(record, (uint64_t)status->st_dev);
   wasi_store64(record + 8, status->st_ino);
   wasi_store64(record + 16, smelt_wasi_file_type(status->st_mode));
-  wasi_store64(record + 24, status->st_nlink);
-  wasi_store64(record + 32, (uint64_t)status->st_size);
-  wasi_store64(record + 40, smelt_wasi_nanoseconds(status->st_atim));
-  wasi_store64(record + 48, smelt_wasi_nanoseconds(status->st_mtim));
-  wasi_store64(record + 56, smelt_wasi_nanoseconds(status->st_ctim));
+  uint64_t links = status->st_nlink;
+  if (preview == WASI_PREVIEW_0) {
+    wasi_store32(record + 20, links > UINT32_MAX ? UINT32_MAX : (uint32_t)links);
+  } else {
+    wasi_store64(record + 24, links);
+  }
+  uint8_t* rest = record + wasi_filestat_size(preview) - 32;
+  wasi_store64(rest, (uint64_t)status->st_size);
+  wasi_store64(rest + 8, smelt_wasi_nanoseconds(status->st_atim));
+  wasi_store64(rest + 16, smelt_wasi_nanoseconds(status->st_mtim));
+  wasi_store64(rest + 24, smelt_wasi_nanoseconds(status->st_ctim));
 }
 
 static bool host_time(uint64_t value, bool given, bool now, struct timespec* time) {

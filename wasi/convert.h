@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "wasi/abi.h"
+
 enum { WASI_SECOND = 1000000000 };
 
 uint32_t smelt_wasi_error(int host_error);
@@ -20,7 +22,7 @@ uint8_t smelt_wasi_file_type(mode_t mode);
 // Saturates at both ends: a timestamp cannot be before 1970.
 uint64_t smelt_wasi_nanoseconds(struct timespec time);
 
-void smelt_wasi_store_filestat(uint8_t* record, const struct stat* status);
+void smelt_wasi_store_filestat(uint8_t* record, const struct stat* status, wasi_preview preview);
 
 // The arguments of the *_set_times calls as utimensat takes them. False if the flags are wrong.
 bool smelt_wasi_host_times(uint64_t accessed, uint64_t modified, uint32_t flags,

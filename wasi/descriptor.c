@@ -171,6 +171,11 @@ uint32_t smelt_wasi_fd_fdstat_set_flags(void* wasi, uint32_t fd, uint32_t flags)
   // The flags for synchronised writing are fixed when a file is opened.
   uint32_t fixed = descriptor->flags & ~(uint32_t)(WASI_FD_APPEND | WASI_FD_NONBLOCK);
   if (flags & ~(fixed | WASI_FD_APPEND | WASI_FD_NONBLOCK)) return WASI_EINVAL;
+  if (descriptor->kind == WASI_STREAM) {  // the host's flags are not the guest's to change
+    if (flags & WASI_FD_APPEND) return WASI_ENOTSUP;
+    descriptor->flags = flags;
+    return WASI_OK;
+  }
   int host_flags = fcntl(descriptor->host_fd, F_GETFL);
   WASI_TRY(smelt_wasi_outcome(host_flags));
   host_flags &= ~(O_APPEND | O_NONBLOCK);

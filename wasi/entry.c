@@ -94,8 +94,9 @@ typedef uint64_t i64;
 SHAPES(DEFINE_WRAPPER)
 
 static smelt_code wrapper_for(size_t index) {
-  if (index == WASI_INDEX_proc_exit) return (smelt_code)enter_exit;
-  if (index == WASI_INDEX_thread_spawn) return (smelt_code)enter_spawn;
+  const char* name = smelt_wasi_functions[index].name;
+  if (strcmp(name, "proc_exit") == 0) return (smelt_code)enter_exit;
+  if (strcmp(name, "thread-spawn") == 0) return (smelt_code)enter_spawn;
   const char* signature = smelt_wasi_functions[index].signature;
 #define MATCH_WRAPPER(shape, ...) \
   if (strcmp(signature, #shape ":i") == 0) return (smelt_code)enter_##shape;

@@ -33,6 +33,15 @@ uint32_t smelt_wasi_fd_seek(void* wasi, uint32_t fd, uint64_t offset, uint32_t w
   return WASI_OK;
 }
 
+uint32_t smelt_wasi_unstable_fd_seek(void* wasi, uint32_t fd, uint64_t offset, uint32_t whence,
+                                     uint32_t result) {
+  static const uint32_t origins[] = {[WASI_UNSTABLE_SEEK_CUR] = WASI_SEEK_CUR,
+                                     [WASI_UNSTABLE_SEEK_END] = WASI_SEEK_END,
+                                     [WASI_UNSTABLE_SEEK_SET] = WASI_SEEK_SET};
+  if (whence <= WASI_UNSTABLE_SEEK_SET) whence = origins[whence];
+  return smelt_wasi_fd_seek(wasi, fd, offset, whence, result);
+}
+
 uint32_t smelt_wasi_fd_tell(void* wasi, uint32_t fd, uint32_t result) {
   return smelt_wasi_fd_seek(wasi, fd, 0, WASI_SEEK_CUR, result);
 }
@@ -87,11 +96,11 @@ uint32_t smelt_wasi_fd_datasync(void* wasi, uint32_t fd) {
   return smelt_wasi_outcome(result);
 }
 
-uint32_t smelt_wasi_fd_filestat_get(void* wasi, uint32_t fd, uint32_t result) {
+static uint32_t get_filestat(smelt_wasi* wasi, uint32_t fd, uint32_t result, wasi_preview preview) {
   WASI_HELD file = NULL;
   WASI_TRY(smelt_wasi_acquire(wasi, fd, WASI_RIGHT_FD_FILESTAT_GET, &file));
   uint8_t* record = NULL;
-  WASI_TRY(smelt_wasi_span(wasi, result, WASI_FILESTAT_SIZE, 8, &record));
+  WASI_TRY(smelt_wasi_span(wasi, result, wasi_filestat_size(preview), 8, &record));
   struct stat status = {0};
   if (file->kind == WASI_STREAM) {  // what lies behind a stream is the host's business
     if (smelt_wasi_descriptor_type(file) == WASI_TYPE_CHARACTER_DEVICE) status.st_mode = S_IFCHR;
@@ -99,8 +108,16 @@ uint32_t smelt_wasi_fd_filestat_get(void* wasi, uint32_t fd, uint32_t result) {
     WASI_TRY(smelt_wasi_outcome(fstat(file->host_fd, &status)));
     file->type = smelt_wasi_file_type(status.st_mode);
   }
-  smelt_wasi_store_filestat(record, &status);
+  smelt_wasi_store_filestat(record, &status, preview);
   return WASI_OK;
+}
+
+uint32_t smelt_wasi_fd_filestat_get(void* wasi, uint32_t fd, uint32_t result) {
+  return get_filestat(wasi, fd, result, WASI_PREVIEW_1);
+}
+
+uint32_t smelt_wasi_unstable_fd_filestat_get(void* wasi, uint32_t fd, uint32_t result) {
+  return get_filestat(wasi, fd, result, WASI_PREVIEW_0);
 }
 
 uint32_t smelt_wasi_fd_filestat_set_size(void* wasi, uint32_t fd, uint64_t size) {

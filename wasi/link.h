@@ -13,9 +13,10 @@ typedef struct wasi_function {
 } wasi_function;
 
 enum {
-#define SMELT_WASI_IMPORT(module, name, signature, function, parameters) WASI_INDEX_##function,
+  WASI_FUNCTION_COUNT = 0
+// NOLINTNEXTLINE(bugprone-macro-parentheses): each row is a term of the sum.
+#define SMELT_WASI_IMPORT(module, name, signature, function, parameters) +1
 #include "wasi/functions.def"
-  WASI_FUNCTION_COUNT
 };
 
 extern const wasi_function smelt_wasi_functions[WASI_FUNCTION_COUNT];

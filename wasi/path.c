@@ -140,17 +140,27 @@ uint32_t smelt_wasi_path_unlink_file(void* wasi, uint32_t fd, uint32_t path, uin
   return smelt_wasi_outcome(unlinkat(place.directory, place.name, 0));
 }
 
-uint32_t smelt_wasi_path_filestat_get(void* wasi, uint32_t fd, uint32_t lookup, uint32_t path,
-                                      uint32_t path_size, uint32_t result) {
+static uint32_t get_filestat(smelt_wasi* wasi, uint32_t fd, uint32_t lookup, uint32_t path,
+                             uint32_t path_size, uint32_t result, wasi_preview preview) {
   WASI_HELD root = NULL;
   WASI_PLACE(place);
   struct stat status;
   operand at = {fd, path, path_size, WASI_RIGHT_PATH_FILESTAT_GET};
   WASI_TRY(locate_existing(wasi, at, lookup, &root, &place, &status));
   uint8_t* record = NULL;
-  WASI_TRY(smelt_wasi_span(wasi, result, WASI_FILESTAT_SIZE, 8, &record));
-  smelt_wasi_store_filestat(record, &status);
+  WASI_TRY(smelt_wasi_span(wasi, result, wasi_filestat_size(preview), 8, &record));
+  smelt_wasi_store_filestat(record, &status, preview);
   return WASI_OK;
+}
+
+uint32_t smelt_wasi_path_filestat_get(void* wasi, uint32_t fd, uint32_t lookup, uint32_t path,
+                                      uint32_t path_size, uint32_t result) {
+  return get_filestat(wasi, fd, lookup, path, path_size, result, WASI_PREVIEW_1);
+}
+
+uint32_t smelt_wasi_unstable_path_filestat_get(void* wasi, uint32_t fd, uint32_t lookup,
+                                               uint32_t path, uint32_t path_size, uint32_t result) {
+  return get_filestat(wasi, fd, lookup, path, path_size, result, WASI_PREVIEW_0);
 }
 
 uint32_t smelt_wasi_path_filestat_set_times(void* wasi, uint32_t fd, uint32_t lookup, uint32_t path,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "wasi/calls.h"
 #include "wasi/convert.h"
@@ -20,10 +21,11 @@ typedef struct subscription {
   uint32_t error;
   uint64_t deadline;  // on the monotonic clock
   wasi_descriptor* descriptor;
-  struct pollfd* wait;  // null for clocks, errors and callback streams
+  struct pollfd* wait;  // null for clocks, errors, stored files and callback streams
 } subscription;
 
 typedef struct poll_set {
+  wasi_preview preview;
   subscription* subscriptions;
   uint32_t count;
   struct pollfd* waits;
@@ -40,9 +42,10 @@ static uint64_t now(clockid_t clock) {
 }
 
 static uint32_t subscribe_clock(const poll_set* set, const uint8_t* record, subscription* s) {
-  uint32_t clock = wasi_load32(record + 16);
-  uint64_t timeout = wasi_load64(record + 24);
-  uint32_t flags = wasi_load32(record + 40) & 0xffff;
+  const uint8_t* fields = record + (set->preview == WASI_PREVIEW_0 ? 24 : 16);
+  uint32_t clock = wasi_load32(fields);
+  uint64_t timeout = wasi_load64(fields + 8);
+  uint32_t flags = wasi_load32(fields + 24) & 0xffff;
   if (clock > WASI_CLOCK_MONOTONIC || flags > WASI_CLOCK_ABSOLUTE) return WASI_EINVAL;
   uint64_t start = set->start;
   if (flags) {
@@ -75,6 +78,31 @@ static int events_of(const subscription* s) {
   return s->wait ? s->wait->revents & ~(s->type == WASI_EVENT_READ ? POLLOUT : POLLIN) : 0;
 }
 
+// As in POSIX, such a file is always ready for both reading and writing, however it was opened.
+static bool is_stored(wasi_descriptor* descriptor) {
+  uint8_t type = smelt_wasi_descriptor_type(descriptor);
+  return type == WASI_TYPE_REGULAR_FILE || type == WASI_TYPE_DIRECTORY ||
+         type == WASI_TYPE_BLOCK_DEVICE;
+}
+
+static uint32_t subscribe_descriptor(smelt_wasi* wasi, poll_set* set, uint32_t fd,
+                                     subscription* s) {
+  WASI_TRY(smelt_wasi_acquire(wasi, fd, 0, &s->descriptor));
+  wasi_descriptor* descriptor = s->descriptor;
+  if (descriptor->kind == WASI_FILE && is_stored(descriptor)) {
+    if (descriptor->type == WASI_TYPE_DIRECTORY) return WASI_OK;  // it has no right to drop
+    return smelt_wasi_check_rights(descriptor, WASI_RIGHT_POLL_FD_READWRITE);
+  }
+  bool reads = s->type == WASI_EVENT_READ;
+  uint32_t rights = reads ? WASI_RIGHT_FD_READ : WASI_RIGHT_FD_WRITE;
+  WASI_TRY(smelt_wasi_check_rights(descriptor, rights | WASI_RIGHT_POLL_FD_READWRITE));
+  if (descriptor->callback) return WASI_OK;
+  s->wait = wait_on(set, descriptor->host_fd);
+  s->wait->events |= reads ? POLLIN : POLLOUT;
+  s->deadline = UINT64_MAX;
+  return WASI_OK;
+}
+
 static uint32_t subscribe(smelt_wasi* wasi, poll_set* set, const uint8_t* record, subscription* s) {
   s->user_data = wasi_load64(record);
   s->type = (uint8_t)wasi_load32(record + 8);
@@ -82,15 +110,7 @@ static uint32_t subscribe(smelt_wasi* wasi, poll_set* set, const uint8_t* record
   if (s->type == WASI_EVENT_CLOCK) {
     WASI_TRY(subscribe_clock(set, record, s));
   } else {
-    bool reads = s->type == WASI_EVENT_READ;
-    uint32_t rights = reads ? WASI_RIGHT_FD_READ : WASI_RIGHT_FD_WRITE;
-    s->error = smelt_wasi_acquire(wasi, wasi_load32(record + 16),
-                                  rights | WASI_RIGHT_POLL_FD_READWRITE, &s->descriptor);
-    if (!s->error && !s->descriptor->callback) {
-      s->wait = wait_on(set, s->descriptor->host_fd);
-      s->wait->events |= reads ? POLLIN : POLLOUT;
-      s->deadline = UINT64_MAX;
-    }
+    s->error = subscribe_descriptor(wasi, set, wasi_load32(record + 16), s);
   }
   if (s->deadline < set->deadline) set->deadline = s->deadline;
   return WASI_OK;
@@ -127,11 +147,16 @@ uint32_t smelt_wasi_await(const wasi_descriptor* descriptor, bool writes) {
 
 // How much can be read at once, where the host can tell.
 static uint64_t bytes_available(const subscription* s) {
-  int available = 0;
-  if (s->wait && s->type == WASI_EVENT_READ && ioctl(s->wait->fd, FIONREAD, &available) == 0) {
-    return available < 0 ? INT32_MAX : (uint64_t)available;
+  if (s->type != WASI_EVENT_READ || s->descriptor->callback) return 1;
+  if (!(s->descriptor->rights & WASI_RIGHT_FD_READ)) return 0;
+  int fd = s->descriptor->host_fd;
+  struct stat status;
+  if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {  // FIONREAD has only 32 bits
+    off_t position = lseek(fd, 0, SEEK_CUR);
+    return position >= 0 && position < status.st_size ? (uint64_t)(status.st_size - position) : 0;
   }
-  return 1;
+  int available = 0;
+  return ioctl(fd, FIONREAD, &available) == 0 && available >= 0 ? (uint64_t)available : 1;
 }
 
 static void store_event(uint8_t* record, const subscription* s) {
@@ -148,8 +173,8 @@ static void store_event(uint8_t* record, const subscription* s) {
 
 static uint32_t run(smelt_wasi* wasi, poll_set* set, const uint8_t* in, uint8_t* out,
                     uint8_t* count_out) {
-  for (size_t i = 0; i < set->count; i++) {
-    WASI_TRY(subscribe(wasi, set, in + i * WASI_SUBSCRIPTION_SIZE, &set->subscriptions[i]));
+  for (size_t i = 0; i < set->count; i++, in += wasi_subscription_size(set->preview)) {
+    WASI_TRY(subscribe(wasi, set, in, &set->subscriptions[i]));
   }
   WASI_TRY(wait_for_any(set));
   uint64_t present = now(CLOCK_MONOTONIC);
@@ -164,11 +189,12 @@ static uint32_t run(smelt_wasi* wasi, poll_set* set, const uint8_t* in, uint8_t*
   return WASI_OK;
 }
 
-uint32_t smelt_wasi_poll_oneoff(void* wasi, uint32_t subscriptions, uint32_t events, uint32_t count,
-                                uint32_t result) {
+static uint32_t poll_once(smelt_wasi* wasi, uint32_t subscriptions, uint32_t events, uint32_t count,
+                          uint32_t result, wasi_preview preview) {
   if (count == 0 || count > MAX_SUBSCRIPTIONS) return WASI_EINVAL;
   uint8_t* in = NULL;
-  WASI_TRY(smelt_wasi_span(wasi, subscriptions, (uint64_t)count * WASI_SUBSCRIPTION_SIZE, 8, &in));
+  WASI_TRY(smelt_wasi_span(wasi, subscriptions, (uint64_t)count * wasi_subscription_size(preview),
+                           8, &in));
   uint8_t* out = NULL;
   WASI_TRY(smelt_wasi_span(wasi, events, (uint64_t)count * WASI_EVENT_SIZE, 8, &out));
   uint8_t* count_out = NULL;
@@ -177,7 +203,8 @@ uint32_t smelt_wasi_poll_oneoff(void* wasi, uint32_t subscriptions, uint32_t eve
       calloc(count, sizeof(subscription) + sizeof(struct pollfd) + 2 * sizeof(void*));
   if (!list) return WASI_ENOMEM;
   struct pollfd* waits = (struct pollfd*)(list + count);
-  poll_set set = {.subscriptions = list,
+  poll_set set = {.preview = preview,
+                  .subscriptions = list,
                   .count = count,
                   .waits = waits,
                   .by_fd = (struct pollfd**)(waits + count),
@@ -187,4 +214,14 @@ uint32_t smelt_wasi_poll_oneoff(void* wasi, uint32_t subscriptions, uint32_t eve
   for (uint32_t i = 0; i < count; i++) smelt_wasi_release(list[i].descriptor);
   free(list);
   return error;
+}
+
+uint32_t smelt_wasi_poll_oneoff(void* wasi, uint32_t subscriptions, uint32_t events, uint32_t count,
+                                uint32_t result) {
+  return poll_once(wasi, subscriptions, events, count, result, WASI_PREVIEW_1);
+}
+
+uint32_t smelt_wasi_unstable_poll_oneoff(void* wasi, uint32_t subscriptions, uint32_t events,
+                                         uint32_t count, uint32_t result) {
+  return poll_once(wasi, subscriptions, events, count, result, WASI_PREVIEW_0);
 }

@@ -1,4 +1,4 @@
-// Moving bytes through files, streams and sockets: one system call for each WASI call.
+// Moving bytes through files, streams and sockets: one transfer for each WASI call.
 #include "wasi/system.h"
 
 #include <errno.h>
@@ -9,6 +9,7 @@
 #include "wasi/calls.h"
 #include "wasi/convert.h"
 #include "wasi/descriptor.h"
+#include "wasi/nonblocking.h"
 
 typedef struct transfer {
   bool writes;
@@ -61,6 +62,12 @@ static ssize_t through_file(int fd, const wasi_vectors* vectors, const transfer*
 static ssize_t move_bytes(const wasi_descriptor* descriptor, wasi_vectors* vectors,
                           const transfer* how) {
   if (descriptor->callback) return through_callback(descriptor, vectors, how->writes);
+  if (descriptor->kind == WASI_STREAM && (descriptor->flags & WASI_FD_NONBLOCK) &&
+      vectors->count > 0) {
+    ssize_t moved = 0;
+    RETRY(moved, smelt_wasi_move_without_waiting(descriptor->host_fd, vectors, how->writes));
+    return moved;
+  }
   for (;;) {
     ssize_t moved = descriptor->kind == WASI_SOCKET
                         ? through_socket(descriptor->host_fd, vectors, how)
@@ -68,7 +75,7 @@ static ssize_t move_bytes(const wasi_descriptor* descriptor, wasi_vectors* vecto
     if (moved >= 0) return moved;
     if (errno == EINTR) continue;
     if (errno != EAGAIN || descriptor->kind != WASI_STREAM) return -1;
-    // The guest's standard streams block, even if another process has made the host's not to.
+    // The guest's stream blocks, even if another process has made the host's not to.
     struct pollfd wait = {descriptor->host_fd, how->writes ? POLLOUT : POLLIN, 0};
     if (poll(&wait, 1, -1) < 0 && errno != EINTR) return -1;
   }

@@ -1,6 +1,7 @@
 # Tests of the WASI layer and the runner.
 smelt_add_test(wasi_test
-  SOURCES files_test.cc guest.cc options_test.cc process_test.cc sandbox_test.cc
+  SOURCES files_test.cc guest.cc options_test.cc process_test.cc sandbox_test.cc streams_test.cc
+          unstable_test.cc
   LIBRARIES smelt_runner)
 smelt_add_test(wasi_run_test
   SOURCES guest.cc run_test.cc suite_test.cc

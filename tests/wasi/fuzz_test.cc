@@ -89,7 +89,8 @@ class Attacker {
     std::istringstream names(function.parameters);
     next_ = region_ + kRegionSize / 2;
     for (std::string name; names >> name;) add(name, arguments);
-    if (function.name == "poll_oneoff") prepare_poll(arguments);
+    if (function.name == "poll_oneoff")
+      prepare_poll(arguments, function.module == "wasi_unstable" ? WASI_PREVIEW_0 : WASI_PREVIEW_1);
     smelt_import import{};
     import.module = {function.module.data(), static_cast<std::uint32_t>(function.module.size())};
     import.name = {function.name.data(), static_cast<std::uint32_t>(function.name.size())};
@@ -161,15 +162,17 @@ class Attacker {
   }
 
   // The first subscription is due at once, so that the call cannot block.
-  void prepare_poll(Arguments& arguments) {
-    const std::uint32_t list = reserve(std::size_t{9} * WASI_SUBSCRIPTION_SIZE);
-    std::memset(guest_.at(list), 0, WASI_SUBSCRIPTION_SIZE);
+  void prepare_poll(Arguments& arguments, wasi_preview preview) {
+    const std::uint32_t size = wasi_subscription_size(preview);
+    const std::uint32_t list = reserve(std::size_t{9} * size);
+    std::memset(guest_.at(list), 0, size);
     for (std::uint32_t i = 1; i < 9; i++) {
-      std::uint8_t* record = guest_.at(list + i * WASI_SUBSCRIPTION_SIZE);
+      std::uint8_t* record = guest_.at(list + i * size);
       wasi_store64(record + 8, number(3));
       wasi_store64(record + 16, number(below(2) == 0 ? 2 : 12));
-      wasi_store64(record + 24, extreme());
-      wasi_store64(record + 40, number(2));
+      if (preview == WASI_PREVIEW_0) wasi_store64(record + 24, number(2));
+      wasi_store64(record + size - 24, extreme());
+      wasi_store64(record + size - 8, number(2));
     }
     arguments[0] = below(12) == 0 ? UINT32_MAX - below(99) : list;
   }

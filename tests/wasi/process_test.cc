@@ -146,7 +146,7 @@ TEST_F(Process, AStreamGivesNoHoldOnWhatIsBehindIt) {
   EXPECT_EQ(try_open("file", 0, kRead, 0, 0).error, WASI_ENOTDIR);
   EXPECT_EQ(smelt_wasi_fd_readdir(wasi(), 0, kBuffer, 99, 0, kResult), WASI_ENOTDIR);
   EXPECT_EQ(smelt_wasi_fd_seek(wasi(), 0, 0, WASI_SEEK_SET, kResult), WASI_ESPIPE);
-  EXPECT_EQ(smelt_wasi_fd_fdstat_set_flags(wasi(), 0, WASI_FD_NONBLOCK), WASI_EBADF);
+  EXPECT_EQ(smelt_wasi_fd_fdstat_set_flags(wasi(), 0, WASI_FD_APPEND), WASI_ENOTSUP);
   EXPECT_EQ(smelt_wasi_fd_filestat_set_size(wasi(), 0, 0), WASI_EBADF);
   EXPECT_EQ(smelt_wasi_fd_close(wasi(), 0), WASI_OK);
   EXPECT_EQ(close(fd), 0);
@@ -208,6 +208,45 @@ TEST_F(Process, PollReportsReadinessHangUpsAndBadDescriptors) {
   EXPECT_EQ(poll(), Fired{1});
   EXPECT_EQ(u64(kBuffer + 16), 3U);
   EXPECT_EQ(u32(kBuffer + 24), WASI_EVENT_HANGUP);
+}
+
+TEST_F(Process, PollFindsAStoredFileReadyHoweverItWasOpened) {
+  const TempDir directory;
+  write_file(directory / "file", "0123456789");
+  grant(directory.path());
+  const std::pair<std::uint32_t, std::uint64_t> files[] = {{open("file", 0, kRead), 10},
+                                                           {open("file", 0, kWrite), 0},
+                                                           {open("file", 0, 0), 0},
+                                                           {kRoot, 0}};
+  for (const auto& [fd, readable] : files) {
+    subscribe(WASI_EVENT_READ, fd);
+    subscribe(WASI_EVENT_WRITE, fd);
+    EXPECT_EQ(poll(), (Fired{1, 2}));
+    EXPECT_EQ(u32(kBuffer + 8), WASI_EVENT_READ << 16U) << fd;
+    EXPECT_EQ(u64(kBuffer + 16), readable) << fd;
+    EXPECT_EQ(u32(kBuffer + WASI_EVENT_SIZE + 8), WASI_EVENT_WRITE << 16U) << fd;
+  }
+
+  const std::uint32_t fd = open("file");
+  ASSERT_EQ(smelt_wasi_fd_fdstat_set_rights(wasi(), fd, kRead, 0), WASI_OK);
+  subscribe(WASI_EVENT_READ, fd);
+  EXPECT_EQ(poll(), Fired{1});
+  EXPECT_EQ(u32(kBuffer + 8), WASI_ENOTCAPABLE | WASI_EVENT_READ << 16U);
+}
+
+TEST_F(Process, PollCountsWhatIsLeftOfAFile) {
+  constexpr std::uint64_t kLarge = 5ULL << 30;
+  const TempDir directory;
+  write_file(directory / "sparse", "");
+  fs::resize_file(directory / "sparse", kLarge);
+  grant(directory.path());
+  const std::uint32_t fd = open("sparse");
+  for (const std::uint64_t position : {std::uint64_t{3}, kLarge, kLarge + 3}) {
+    ASSERT_EQ(smelt_wasi_fd_seek(wasi(), fd, position, WASI_SEEK_SET, kResult), WASI_OK);
+    subscribe(WASI_EVENT_READ, fd);
+    EXPECT_EQ(poll(), Fired{1});
+    EXPECT_EQ(u64(kBuffer + 16), position < kLarge ? kLarge - position : 0);
+  }
 }
 
 TEST_F(Process, PollTakesMoreSubscriptionsThanTheHostHasDescriptors) {

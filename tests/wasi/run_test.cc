@@ -97,6 +97,61 @@ TEST_F(Runner, InvokesAnExport) {
   EXPECT_THAT(run({kThreads}).err, HasSubstr("exports no '_start'"));
 }
 
+TEST_F(Runner, OnlyACodeOfZeroExitsWithZero) {
+  const std::pair<const char*, int> cases[] = {{"0", 0},    {"256", 1}, {"0x80000000", 1},
+                                               {"-256", 1}, {"259", 3}, {"-1", 255}};
+  for (const auto& [code, status] : cases) {
+    EXPECT_EQ(invoke({}, {"exit", code}).exit_code, status) << code;
+  }
+}
+
+TEST_F(Runner, TheProgramsNameShowsNoFolder) {
+  EXPECT_EQ(run({kProbe, "a/b"}).out, "probe.wat\0a/b\0"s);
+  EXPECT_EQ(run({"--argv0", "/bin/sh", kProbe}).out, "/bin/sh\0"s);
+  const std::string app = scratch_ / "app";
+  ASSERT_TRUE(run_process({SMELT_EXECUTABLE, "build", kProbe, "-o", app}, process_).ok());
+  EXPECT_EQ(run_process({app}, process_).out, "app\0"s);
+}
+
+TEST_F(Runner, InitializesOnceAndNotInAThread) {
+  write_file(scratch_ / "m.wat", R"((module
+    (import "env" "memory" (memory 1 1 shared))
+    (import "wasi" "thread-spawn" (func $spawn (param i32) (result i32)))
+    (func (export "_initialize") (if (i32.atomic.rmw.add (i32.const 0) (i32.const 1)) (then unreachable)))
+    (func (export "wasi_thread_start") (param i32 i32)
+      (i32.atomic.store (i32.const 4) (i32.const 1))
+      (drop (memory.atomic.notify (i32.const 4) (i32.const 1))))
+    (func (export "count") (result i32)
+      (if (i32.le_s (call $spawn (i32.const 0)) (i32.const 0)) (then unreachable))
+      (drop (memory.atomic.wait32 (i32.const 4) (i32.const 0) (i64.const -1)))
+      (i32.atomic.load (i32.const 0)))))");
+  EXPECT_EQ(invoke({}, {"count"}, "m.wat").out, "1\n");
+  EXPECT_EQ(invoke({}, {"_initialize"}, "m.wat").exit_code, 0);
+  EXPECT_EQ(run({"m.wat"}).exit_code, 0);
+}
+
+TEST_F(Runner, AModuleMayMixThePreviews) {
+  write_file(scratch_ / "m.wat", R"((module
+    (import "wasi_unstable" "path_open"
+      (func $open (param i32 i32 i32 i32 i32 i64 i64 i32 i32) (result i32)))
+    (import "wasi_unstable" "fd_seek" (func $old_seek (param i32 i64 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "fd_seek" (func $seek (param i32 i64 i32 i32) (result i32)))
+    (import "wasi_unstable" "proc_exit" (func $exit (param i32)))
+    (memory (export "memory") 1)
+    (data (i32.const 64) "digits")
+    (func (export "_start")
+      (drop (call $open (i32.const 3) (i32.const 0) (i32.const 64) (i32.const 6) (i32.const 0)
+                        (i64.const 2) (i64.const 0) (i32.const 0) (i32.const 0)))
+      (drop (call $old_seek (i32.load (i32.const 0)) (i64.const -4) (i32.const 1) (i32.const 8)))
+      (drop (call $seek (i32.load (i32.const 0)) (i64.const 1) (i32.const 1) (i32.const 8)))
+      (call $exit (i32.load (i32.const 8))))))");
+  write_file(scratch_ / "digits", "0123456789");
+  EXPECT_EQ(run({"--dir", ".", "m.wat"}).exit_code, 7);
+  const std::string listing = run_process({SMELT_EXECUTABLE, "inspect", "m.wat"}, process_).out;
+  EXPECT_THAT(listing, HasSubstr(R"("wasi_unstable" "proc_exit" (func (param i32)))"
+                                 "\n"));
+}
+
 TEST_F(Runner, ATrapNamesInlinedFunctions) {
   const ProcessResult raised = invoke({}, {"outer", "0"});
   EXPECT_EQ(raised.exit_code, 134);

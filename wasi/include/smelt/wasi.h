@@ -1,4 +1,4 @@
-// WASI preview 1 for translated modules.
+// WASI for translated modules: preview 1, and the preview 0 that is imported as "wasi_unstable".
 //
 // A context holds everything one guest can reach, and a new one holds nothing: no argument,
 // variable, directory or socket, an empty standard input, and outputs that are discarded.
@@ -45,11 +45,14 @@ int smelt_wasi_add_directory(smelt_wasi* wasi, const char* host_path, const char
 int smelt_wasi_add_listener(smelt_wasi* wasi, int host_fd);
 
 // Connects the guest's descriptor 0, 1 or 2 to one of the host's, which is never closed or
-// repositioned. A write to a closed pipe raises SIGPIPE unless the host ignores that signal.
+// repositioned, and keeps its flags even if the guest makes its own non-blocking. A write to a
+// closed pipe raises SIGPIPE unless the host ignores that signal.
 int smelt_wasi_set_stream(smelt_wasi* wasi, uint32_t guest_fd, int host_fd);
 
 // Fills `bytes` for descriptor 0 and consumes them for 1 and 2. Returns how many it moved (zero at
 // the end of input), or an errno value negated. It must return, and must not call into the guest.
+// The guest's poll_oneoff always finds it ready, and it is called even if the stream is
+// non-blocking.
 typedef ptrdiff_t (*smelt_wasi_stream_callback)(void* user, void* bytes, size_t size);
 int smelt_wasi_set_stream_callback(smelt_wasi* wasi, uint32_t guest_fd,
                                    smelt_wasi_stream_callback callback, void* user);
