@@ -78,7 +78,6 @@ class Cases {
       if (!every_pair && load.size != size_of(load.type)) continue;
 #define OP(name, ...) add_consumer(load, ir::Op::name);
 #include "translator/ir/ops.def"
-#undef OP
     }
     for (const Form& store : forms_of("store")) add_stores(store);
   }

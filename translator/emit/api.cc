@@ -106,8 +106,8 @@ void {name}_destroy({name}_instance* instance) {{ smelt_instance_destroy((smelt_
 )";
 
 bool has_exception_value(const ir::Function& function) {
-  return std::ranges::find(function.body.code, ir::Type::Exn, &ir::Inst::type) !=
-         function.body.code.end();
+  return std::ranges::any_of(function.body.code,
+                             [](const ir::Inst& inst) { return inst.type == ir::Type::Exn; });
 }
 
 // The first four integers or pointers that a typed call takes.

@@ -374,7 +374,8 @@ class FunctionWriter {
     switch (letter) {
       case 'c': return bare(i, inst.operand_count - 1U);
       case 'x': return std::to_string(inst.index);
-      case 'i': return std::to_string(inst.imm);
+      case 'i': return std::to_string(inst.segment);
+      case 'l': return std::to_string(inst.lane);
       case 's': {
         const unsigned mask = 8 * size_of(inst.type) - 1;
         if (const auto count = body_.number(body_.arg(i, 1))) return std::to_string(*count & mask);

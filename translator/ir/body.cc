@@ -30,6 +30,7 @@ std::vector<Index> Body::use_counts() const {
 }
 
 Value Body::add(Inst inst, std::span<const Value> args) {
+  if (inst.origin == 0) inst.origin = origin;
   inst.first_operand = static_cast<Index>(operands.size());
   inst.operand_count = static_cast<std::uint16_t>(args.size());
   for (const Value operand : args) operands.push_back(operand);

@@ -35,17 +35,45 @@ enum class Access : std::uint8_t {
   Pinned,   // in bounds, but has to stay in order with the Checked ones
 };
 
-enum class Hint : std::uint8_t { None, Unlikely, Likely };
+enum class Hint : std::uint64_t { None, Unlikely, Likely };  // NOLINT(performance-enum-size)
 
+// A large module has tens of millions of these, so one takes 24 bytes. It has two fields, each with
+// a name for each of its meanings. ops.def says which an operation uses.
 struct Inst {
-  Op op = Op::Const;
-  Type type = Type::None;
-  std::uint8_t size = 0;
-  Access access = Access::Checked;
-  std::uint16_t operand_count = 0;
+  Op op : 10 = Op::Const;
+  Type type : 4 = Type::None;
+  Access access : 2 = Access::Checked;
+  std::uint16_t size : 5 = 0;  // the bytes that it reads or writes
+  std::uint16_t operand_count : 11 = 0;
   Index first_operand = 0;
-  Index index = 0;
-  std::uint64_t imm = 0;
+  Index origin = 0;  // the offset in the module of the instruction that it comes from
+
+  union {
+    Index index = 0;  // any of these, for code that only compares or prints it
+    Index label;
+    Index variable;
+    Index function;
+    Index global;
+    Index memory;
+    Index table;
+    Index tag;
+    Index member;  // a position among a call's results or an exception's values
+  };
+  union {
+    std::uint64_t imm = 0;       // any of these, likewise
+    std::uint64_t bits;          // of a scalar constant
+    std::uint64_t vector;        // in Body::vectors
+    std::uint64_t offset;        // added to the address
+    std::uint64_t lane;          // of a vector
+    std::uint64_t branch_table;  // in Body::branch_tables, whose last label is the default
+    std::uint64_t signature;     // in Module::types
+    std::uint64_t segment;       // of data or of elements
+    std::uint64_t source;        // the memory or table that is copied from
+    std::uint64_t is_bounded;    // the loop's count of iterations was checked in front of it
+    std::uint64_t closes_cycle;  // the call may be a recursive one
+    std::uint64_t shortcut;      // if not 0, one more than the label that control goes on to
+    Hint hint;
+  };
 
   [[nodiscard]] bool may_trap() const {
     return has(op, kTraps) || (has(op, kAccesses) && access == Access::Checked);
@@ -53,6 +81,7 @@ struct Inst {
   // Whether it has to run even if nothing uses its value.
   [[nodiscard]] bool has_effect() const { return has_any(op, kWrites | kControl) || may_trap(); }
 };
+static_assert(sizeof(Inst) == 24);
 
 struct Body {
   std::vector<Inst> code;
@@ -61,6 +90,7 @@ struct Body {
   Index label_count = 0;
   std::vector<std::vector<Index>> branch_tables;
   std::vector<Vector> vectors;
+  Index origin = 0;  // for the instructions that are appended without one
 
   // ---- Reading ----
 

@@ -7,10 +7,12 @@ namespace smelt::ir {
 namespace {
 
 constexpr OpInfo kOps[] = {
-#define OP(name, text, signature, flags, c_form) {text, signature, flags, c_form},
+#define OP(name, ...) {__VA_ARGS__},
 #include "translator/ir/ops.def"
-#undef OP
 };
+static_assert(std::size(kOps) <= 1U << 10, "Inst::op has ten bits");
+
+}  // namespace
 
 Type type_of_letter(char letter) {
   switch (letter) {
@@ -26,7 +28,11 @@ Type type_of_letter(char letter) {
   }
 }
 
-}  // namespace
+unsigned OpInfo::lane_count() const {
+  if ((flags & kI8Lanes) != 0) return 16;
+  if ((flags & kI16Lanes) != 0) return 8;
+  return (flags & kI32Lanes) != 0 ? 4 : 2;
+}
 
 Type OpInfo::operand(std::size_t position) const { return type_of_letter(signature[position]); }
 

@@ -10,12 +10,11 @@
 namespace smelt::ir {
 
 enum class Op : std::uint16_t {
-#define OP(name, text, signature, flags, c_form) name,
+#define OP(name, ...) name,
 #include "translator/ir/ops.def"
-#undef OP
 };
 
-using Flags = std::uint16_t;
+using Flags = std::uint32_t;
 inline constexpr Flags kPure = 0;
 inline constexpr Flags kReads = 1U << 0;   // the instance's or the thread's state
 inline constexpr Flags kWrites = 1U << 1;  // that state, or a variable
@@ -32,9 +31,31 @@ inline constexpr Flags kQuiets = 1U << 11;      // a NaN result must be quiet
 inline constexpr Flags kArithmetic = kIgnoresNan | kQuiets;
 inline constexpr Flags kNeverNan = 1U << 12;
 inline constexpr Flags kSimde = 1U << 13;  // its helper needs SIMDe
+inline constexpr Flags kBulk = 1U << 14;   // it may go through a whole memory or table
+inline constexpr Flags kNamesTable = 1U << 15;  // it reads or changes a table, other than to call
+inline constexpr Flags kNamesLane = 1U << 16;   // it has the field `lane`
+
+// When a comparison of two integers holds.
+inline constexpr Flags kIfLess = 1U << 17;
+inline constexpr Flags kIfEqual = 1U << 18;
+inline constexpr Flags kIfGreater = 1U << 19;
+inline constexpr Flags kIfAtMost = kIfLess | kIfEqual;
+inline constexpr Flags kIfAtLeast = kIfGreater | kIfEqual;
+inline constexpr Flags kIfUnequal = kIfLess | kIfGreater;
+inline constexpr Flags kRelation = kIfLess | kIfEqual | kIfGreater;
+inline constexpr Flags kSigned = 1U << 20;
+
+// The lanes of a vector, for an operation that names one or has a rule for NaNs.
+inline constexpr Flags kI8Lanes = 1U << 21;
+inline constexpr Flags kI16Lanes = 1U << 22;
+inline constexpr Flags kI32Lanes = 1U << 23;
+inline constexpr Flags kI64Lanes = 1U << 24;
+inline constexpr Flags kF32Lanes = 1U << 25 | kI32Lanes;
+inline constexpr Flags kF64Lanes = 1U << 26 | kI64Lanes;
 
 struct OpInfo {
   std::string_view text;
+  std::string_view fields;
   std::string_view signature;
   Flags flags;
   std::string_view c_form;
@@ -44,6 +65,9 @@ struct OpInfo {
   [[nodiscard]] std::size_t arity() const { return signature.find(':'); }
   [[nodiscard]] Type operand(std::size_t position) const;
   [[nodiscard]] Type result() const;
+
+  // For an operation with one of the flags for lanes.
+  [[nodiscard]] unsigned lane_count() const;
 };
 
 const OpInfo& info(Op op);
@@ -54,6 +78,8 @@ inline bool has_any(Op op, Flags flags) { return (info(op).flags & flags) != 0; 
 
 // Whether the instruction's index is the function that it calls.
 inline bool is_direct_call(Op op) { return op == Op::Call || op == Op::TailCall; }
+
+Type type_of_letter(char letter);
 
 std::optional<Op> find_op(std::string_view text);
 
