@@ -4,6 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 logs=$SMELT_BUILD_DIR/tests/logs
+oldest_clang=clang-14
 passed=0 failed=0 skipped=0
 
 case "$*" in
@@ -77,15 +78,22 @@ check_skips() {
   record "the list of skips" 0 1 0
 }
 
-# run_scripts [OPTION...]
-run_scripts() {
-  local options="$*" suite log own=(tests)
-  log=$logs/wast${options// /}
+# run_own_scripts [OPTION...]
+run_own_scripts() {
+  local options="$*" own=(tests)
   if [[ $options == --target=arm-* ]]; then
     mapfile -t own < <(cd "$root" && find tests -name '*.wast' ! -name whole_address_space.wast)
     skip_suite "whole_address_space.wast $options" "a 32-bit machine has no room for 4 GiB"
   fi
-  run_counted "tests/**/*.wast $options" "$log-own.log" wast_in "$root" "$@" "${own[@]}"
+  run_counted "tests/**/*.wast $options" "$logs/wast${options// /}-own.log" \
+    wast_in "$root" "$@" "${own[@]}"
+}
+
+# run_scripts [OPTION...]
+run_scripts() {
+  local options="$*" suite log
+  log=$logs/wast${options// /}
+  run_own_scripts "$@"
   for suite in cases spec; do
     if [[ ! -d $SMELT_SHARED/$suite ]]; then
       skip_suite "$suite $options" "$SMELT_SHARED/$suite is missing"
@@ -96,13 +104,25 @@ run_scripts() {
   done
 }
 
+# Says that the compiler's scripts are skipped if it is not installed.
+has_compiler() {
+  [[ $1 != default ]] || return 0
+  command -v "$1" >/dev/null && return 0
+  skip_suite "scripts with $1" "$1 is not installed"
+  return 1
+}
+
+# An old clang differs most where it optimises least: it makes fewer calls into jumps.
+run_oldest_clang() {
+  has_compiler "$oldest_clang" || return 0
+  run_own_scripts "--cc=$oldest_clang" -O0
+  run_own_scripts "--cc=$oldest_clang" -O1
+}
+
 run_matrix() {
   local compiler bounds level options
-  for compiler in default gcc; do
-    if [[ $compiler == gcc ]] && ! command -v gcc >/dev/null; then
-      skip_suite "scripts with gcc" "gcc is not installed"
-      continue
-    fi
+  for compiler in default gcc "$oldest_clang"; do
+    has_compiler "$compiler" || continue
     for bounds in guard explicit; do
       for level in -O0 -O3; do
         [[ "$compiler $bounds $level" != "default guard -O3" ]] || continue
@@ -112,6 +132,36 @@ run_matrix() {
       done
     done
   done
+}
+
+# A program from `smelt build` says so itself if this processor is too old for it.
+lacks_instructions() {
+  local program=$logs/hello-$1
+  XDG_CACHE_HOME=$SMELT_BUILD_DIR/tests/cache \
+    "$SMELT" build --cpu "$1" -o "$program" "$root/examples/hello.wat" || return 1
+  [[ $("$program" 2>&1) == *"this processor lacks instructions"* ]]
+}
+
+# Each level of x86-64 gives the compilers other instructions to fold an access into. All other runs
+# are for `native`.
+run_processors() {
+  local cpu
+  for cpu in x86-64 x86-64-v3 x86-64-v4; do
+    if [[ $(uname -m) != x86_64 ]] || lacks_instructions "$cpu"; then
+      skip_suite "scripts with --cpu=$cpu" "this processor cannot run them"
+      continue
+    fi
+    run_scripts "--cpu=$cpu"
+    if has_compiler gcc; then run_scripts "--cpu=$cpu" --cc=gcc; fi
+  done
+}
+
+# Eight batches, so that each choice of level, bounds checks and compiler has one.
+run_outside_modules() {
+  local log=$logs/outside.log
+  run_counted "outside modules against V8" "$log" \
+    "$root/tests/outside/run.sh" --seed 0 --count 320 --batch 40 --shrink 1 --shrink-seconds 60
+  sed -n 's/^skipped: /  &/p' "$log"
 }
 
 # The Linux targets of the second tier, under QEMU unless they are for this architecture.
@@ -134,9 +184,15 @@ rm -rf "$logs"
 mkdir -p "$logs"
 run_google_tests
 run_counted differential "$logs/differential.log" "$SMELT_BUILD_DIR/tests/bin/differential"
+run_counted "the weakening patches apply" "$logs/weaken.log" \
+  "$root/tests/differential/weaken.sh" --check
+run_outside_modules
 run_scripts
+run_oldest_clang
 if $full; then
   run_matrix
+  run_processors
+  run_counted "weakened guards" "$logs/weakened.log" "$root/tests/differential/weaken.sh"
   run_counted libsodium "$logs/libsodium.log" "$root/bench/test-sodium.sh"
   run_counted "constant time" "$logs/constant-time.log" "$root/tests/constant_time/run.sh"
   run_targets
