@@ -91,15 +91,24 @@ class Attacker {
     for (std::string name; names >> name;) add(name, arguments);
     if (function.name == "poll_oneoff")
       prepare_poll(arguments, function.module == "wasi_unstable" ? WASI_PREVIEW_0 : WASI_PREVIEW_1);
+    const bool accepts = function.name == "sock_accept";
+    if (function.name.starts_with("sock_") && below(2) == 0) {
+      arguments[0] = accepts ? kListener : connection_;
+    }
     smelt_import import{};
     import.module = {function.module.data(), static_cast<std::uint32_t>(function.module.size())};
     import.name = {function.name.data(), static_cast<std::uint32_t>(function.name.size())};
-    return function.call(smelt_wasi_resolve(guest_.wasi(), &import).as.func, arguments);
+    const std::uint32_t error =
+        function.call(smelt_wasi_resolve(guest_.wasi(), &import).as.func, arguments);
+    if (accepts && error == WASI_OK)
+      connection_ = guest_.u32(static_cast<std::uint32_t>(arguments[2]));
+    return error;
   }
 
  private:
   // Results go in the first half of the region, and paths and lists in the second.
   static constexpr std::uint32_t kRegionSize = Guest::kSize / 2;
+  static constexpr std::uint32_t kListener = kRoot + 2;  // after the two directories
 
   std::uint32_t below(std::size_t bound) { return static_cast<std::uint32_t>(random_() % bound); }
 
@@ -139,7 +148,9 @@ class Attacker {
 
   void add(const std::string& name, Arguments& arguments) {
     if (name[0] == '$') {
-      const std::string text = path();
+      // The usual names are soon taken, and a link needs a free one.
+      const bool fresh = name == "$new_path" && below(2) == 0;
+      const std::string text = fresh ? "fresh" + std::to_string(below(1000)) : path();
       const std::uint32_t address = reserve(text.size());
       std::ranges::copy(text, guest_.at(address));
       arguments.push_back(below(30) == 0 ? UINT32_MAX - below(4) : address);
@@ -182,6 +193,7 @@ class Attacker {
   fs::path outside_;
   std::uint32_t region_;
   std::uint32_t next_ = 0;
+  std::uint32_t connection_ = kListener;  // the latest that was accepted
 };
 
 // The scratch tree: a writable grant, a read-only one, and a watched directory beside them.
