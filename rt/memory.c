@@ -1,14 +1,17 @@
-// Linear memories. There are three layouts:
+// Linear memories. There are four layouts:
 //
 //   guarded   reserves all that a 32-bit address and a 32-bit offset can reach, and opens pages as
 //             it grows; everything else in the reservation faults
 //   shared    reserves its maximum, since it cannot move while other threads use it
-//   neither   maps only its size, and may move when it grows
+//   pinned    the same, for a host that keeps pointers into it
+//   otherwise maps only its size, and may move when it grows
 #define _GNU_SOURCE
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "internal.h"
@@ -24,9 +27,13 @@ static size_t whole_pages(uint64_t bytes) {
   return (size_t)((bytes + page - 1) / page * page);
 }
 
+static bool reserves_maximum(const smelt_memory* memory) {
+  return memory->type.shared || memory->pinned;
+}
+
 // For a memory without guard pages. Never zero, so that an empty memory has a base.
 static size_t mapped_size(const smelt_memory* memory, uint64_t size) {
-  if (memory->type.shared) size = memory->size_limit;
+  if (reserves_maximum(memory)) size = memory->size_limit;
   return whole_pages(size > 0 ? size : 1);
 }
 
@@ -53,7 +60,7 @@ static bool move(smelt_memory* memory, uint64_t size) {
 }
 
 static bool resize(smelt_memory* memory, uint64_t size) {
-  if (memory->type.guarded || memory->type.shared) {
+  if (memory->type.guarded || reserves_maximum(memory)) {
     size_t open = whole_pages(memory->size);
     size_t added = whole_pages(size) - open;
     if (added > 0 && mprotect(memory->base + open, added, PROT_READ | PROT_WRITE) != 0)
@@ -75,6 +82,38 @@ static uint64_t size_limit(const smelt_memory_type* type, const smelt_limits* li
   return lesser(pages, bytes >> type->page_size_log2) << type->page_size_log2;
 }
 
+// Adds the limit on address space, if there is one, since that is then the likely cause.
+static smelt_status fail_to_map(const char* problem) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
+    return smelt_fail(SMELT_ERROR_RESOURCES, "%s", problem);
+  }
+  return smelt_fail(SMELT_ERROR_RESOURCES, "%s (ulimit -v allows %" PRIu64 " MiB)", problem,
+                    (uint64_t)limit.rlim_cur >> 20);
+}
+
+// Gives a memory without guard pages its first `size` bytes.
+static smelt_status map_first_pages(smelt_memory* memory, uint64_t size) {
+  bool reserves = reserves_maximum(memory);
+  memory->size = reserves ? 0 : size;
+  memory->base = map(mapped_size(memory, size), reserves ? PROT_NONE : PROT_READ | PROT_WRITE);
+  if (memory->base && resize(memory, size)) return SMELT_OK;
+
+  char problem[160];
+  if (reserves && !memory->base) {
+    (void)snprintf(
+        problem, sizeof problem,
+        "cannot reserve %" PRIu64 " MiB of address space: %s, so it needs room for its maximum",
+        (memory->size_limit + (1 << 20) - 1) >> 20,
+        memory->type.shared ? "a shared memory cannot move" : "this memory must not move");
+  } else {
+    (void)snprintf(problem, sizeof problem, "cannot allocate a memory of %" PRIu64 " pages",
+                   memory->type.minimum);
+  }
+  smelt_memory_release(memory);
+  return fail_to_map(problem);
+}
+
 smelt_status smelt_memory_init(smelt_memory* memory, const smelt_memory_type* type,
                                const smelt_limits* limits) {
   *memory = (smelt_memory){.type = *type, .size_limit = size_limit(type, limits)};
@@ -91,20 +130,22 @@ smelt_status smelt_memory_init(smelt_memory* memory, const smelt_memory_type* ty
   if (type->guarded) {
     smelt_reservation reservation;
     const char* problem = smelt_reserve(&reservation, (size_t)size);
-    if (problem) return smelt_fail(SMELT_ERROR_RESOURCES, "%s", problem);
+    if (problem) return fail_to_map(problem);
     memory->base = reservation.base;
     memory->mapping = reservation.mapping;
     memory->size = size;
     return SMELT_OK;
   }
-  if (!type->shared) memory->size = size;
-  memory->base = map(mapped_size(memory, size), type->shared ? PROT_NONE : PROT_READ | PROT_WRITE);
-  if (!memory->base || !resize(memory, size)) {
-    smelt_memory_release(memory);
-    return smelt_fail(SMELT_ERROR_RESOURCES, "cannot allocate a memory of %" PRIu64 " pages",
-                      type->minimum);
-  }
-  return SMELT_OK;
+  return map_first_pages(memory, size);
+}
+
+smelt_status smelt_memory_pin(smelt_memory* memory, uint64_t most_bytes) {
+  if (memory->type.guarded || reserves_maximum(memory)) return SMELT_OK;
+  uint64_t size = memory->size;
+  munmap(memory->base, mapped_size(memory, size));
+  memory->pinned = true;
+  memory->size_limit = lesser(memory->size_limit, most_bytes > size ? most_bytes : size);
+  return map_first_pages(memory, size);
 }
 
 void smelt_memory_release(smelt_memory* memory) {

@@ -34,8 +34,23 @@ static void show_size(void* view, const smelt_memory* memory) {
                    __ATOMIC_RELEASE);
 }
 
+// A host that is built with WASM_RT_USE_MMAP may keep `data` across growth. Where its settings are
+// those for guard pages, or `max_pages` is zero, it may also raise `max_pages` later.
+static void keep_in_place(smelt_memory* memory, uint64_t max_pages) {
+  if (!WASM_RT_USE_MMAP || memory->type.is64 || memory->type.page_size_log2 != 16) return;
+#if UINTPTR_MAX > UINT32_MAX && \
+    !(defined(WASM_RT_MEMCHECK_BOUNDS_CHECK) && WASM_RT_MEMCHECK_BOUNDS_CHECK)
+  max_pages = 0;
+#endif
+  uint64_t most_bytes = max_pages == 0 || max_pages > 65536 ? UINT64_MAX : max_pages << 16;
+  if (smelt_memory_pin(memory, most_bytes) != SMELT_OK) {
+    smelt_w2c_die("%s; WASM_RT_USE_MMAP=0 lets it move", smelt_last_message());
+  }
+}
+
 static void open_view(void* view, memory_link* link, uint64_t max_pages) {
-  const smelt_memory* memory = link->native;
+  smelt_memory* memory = link->native;
+  keep_in_place(memory, max_pages);
   if (memory->type.shared) ((wasm_rt_shared_memory_t*)view)->data = (void*)memory->base;
   *FIELD(view, memory, page_size) = UINT32_C(1) << memory->type.page_size_log2;
   *FIELD(view, memory, max_pages) = max_pages;

@@ -15,9 +15,16 @@ extern "C" {
 
 // ---- Settings ----
 
-// Any of these asks for a program without a fault handler or reserved address space. The host's
-// memories then have no guard pages, and modules must be translated with --bounds=explicit.
-#if UINTPTR_MAX <= UINT32_MAX || (defined(WASM_RT_USE_MMAP) && !WASM_RT_USE_MMAP) ||  \
+// With this, a 32-bit memory with the usual page size never moves, however its bounds are checked.
+#if !defined(WASM_RT_USE_MMAP) && defined(WASM_RT_MEMCHECK_SIGNAL_HANDLER)
+#define WASM_RT_USE_MMAP WASM_RT_MEMCHECK_SIGNAL_HANDLER
+#elif !defined(WASM_RT_USE_MMAP)
+#define WASM_RT_USE_MMAP (UINTPTR_MAX > UINT32_MAX)
+#endif
+
+// Any of these asks for a program without a fault handler. The host's memories then have no guard
+// pages, and modules must be translated with --bounds=explicit.
+#if UINTPTR_MAX <= UINT32_MAX || !WASM_RT_USE_MMAP ||                                 \
     (defined(WASM_RT_MEMCHECK_BOUNDS_CHECK) && WASM_RT_MEMCHECK_BOUNDS_CHECK) ||      \
     (defined(WASM_RT_MEMCHECK_SIGNAL_HANDLER) && !WASM_RT_MEMCHECK_SIGNAL_HANDLER) || \
     (defined(WASM_RT_SKIP_SIGNAL_RECOVERY) && WASM_RT_SKIP_SIGNAL_RECOVERY)

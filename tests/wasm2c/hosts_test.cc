@@ -142,6 +142,31 @@ TEST_F(Hosts, MemoriesThatMove) {
           {"store.memory.pages: 8\n"});
 }
 
+TEST_F(Hosts, MappedMemoriesStayInPlaceWithExplicitBounds) {
+  for (const Words& flags : {Words{}, Words{"-DWASM_RT_SKIP_SIGNAL_RECOVERY=1"},
+                             Words{"-DWASM_RT_USE_MMAP=1", "-DWASM_RT_MEMCHECK_BOUNDS_CHECK=1"}}) {
+    SCOPED_TRACE(join_words(flags));
+    compare({.host = "growing.c",
+             .modules = {"growing"},
+             .smelt_options = {"--bounds=explicit"},
+             .flags = flags},
+            {"== guest_data: 1\n", "== own_data: 1\n", "kLast): 42\n"});
+  }
+}
+
+TEST_F(Hosts, OnlyMappedMemoriesReserveAddressSpace) {
+  Words command = prepare_smelt({.host = "provided.c",
+                                 .modules = {"user"},
+                                 .smelt_options = {"--bounds=explicit"},
+                                 .flags = {"-DWASM_RT_SKIP_SIGNAL_RECOVERY=1"}});
+  const std::string limited = "ulimit -v 1000000; smelt/host";
+  must(command);
+  EXPECT_THAT(shell(limited).err, HasSubstr("WASM_RT_USE_MMAP=0 lets it move"));
+  command.emplace_back("-DWASM_RT_USE_MMAP=0");
+  must(command);
+  EXPECT_TRUE(shell(limited).ok());
+}
+
 TEST_F(Hosts, Exceptions) {
   compare(
       {.host = "exceptions.c",

@@ -237,6 +237,12 @@ typedef struct smelt_exception {
   smelt_value values[];  // the payload, then the nested exceptions once more
 } smelt_exception;
 
+// ---- Memories ----
+
+// Keeps a memory that nothing has used yet from moving, by reserving address space for its maximum
+// or for `most_bytes`, whichever is less. It cannot grow past that. A failure releases the memory.
+smelt_status smelt_memory_pin(smelt_memory* memory, uint64_t most_bytes);
+
 // ---- Segments ----
 
 typedef struct smelt_data_segment {

@@ -132,13 +132,14 @@ typedef struct smelt_memory_type {
 } smelt_memory_type;
 
 typedef struct smelt_memory {
-  uint8_t* base;  // changes on growth only if the memory is neither guarded nor shared
+  uint8_t* base;  // changes on growth only if the memory is not guarded, shared or pinned
   uint64_t size;  // in bytes; read it with smelt_memory_size where other threads may grow it
   uint64_t size_limit;
   smelt_memory_type type;
   struct smelt_mapping* mapping;
   void* owner;  // for the host; null at first
   struct smelt_tenant* tenants;
+  bool pinned;  // set by the runtime for wasm2c hosts
 } smelt_memory;
 
 typedef struct smelt_table_type {
