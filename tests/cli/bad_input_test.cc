@@ -6,6 +6,9 @@ namespace {
 
 using namespace std::string_literals;
 
+// A whole module, with an empty function. Its one newline is the code section's id.
+const std::string small_module = "\0asm\1\0\0\0\1\4\1\x60\0\0\3\2\1\0\n\4\1\2\0\x0b"s;
+
 class BadInput : public Cli {
  protected:
   BadInput() {
@@ -39,6 +42,49 @@ TEST_F(BadInput, TruncatedSection) { refuse("\0asm\1\0\0\0\1\5\1\x60"s, {"m:0x"}
 TEST_F(BadInput, TruncatedText) { refuse("(module\n  (func (i32.const", {"m:2:"}); }
 TEST_F(BadInput, Html) { refuse("<!DOCTYPE html>\n<title>404</title>", {"m: ", "HTML"}); }
 TEST_F(BadInput, Component) { refuse("\0asm\x0d\0\1\0"s, {"m: ", "component"}); }
+
+TEST_F(BadInput, GitLfsPointer) {
+  refuse("version https://git-lfs.github.com/spec/v1\noid sha256:" + std::string(64, 'a') +
+             "\nsize 1234\n",
+         {"m: ", "Git LFS pointer", "git lfs pull"});
+}
+
+TEST_F(BadInput, OtherKindsOfFile) {
+  refuse("\x1f\x8b\x08\0"s, {"m: ", "gzip"});
+  refuse(
+      "\xfd"
+      "7zXZ\0"s,
+      {"m: ", "xz"});
+  refuse("AGFzbQEAAAA=\n", {"m: ", "base64"});
+  refuse_file(SMELT_EXECUTABLE, {"native executable"});
+}
+
+TEST_F(BadInput, StrayNewline) {
+  for (const char* newline : {"\n", "\r\n", "\n\n"}) {
+    refuse(small_module + newline, {"m: ", "stray newline", "first 24 bytes"});
+  }
+  // The module's own last byte, in a custom section, is a newline too.
+  refuse(small_module + "\0\3\1x\n\n"s, {"stray newline", "first 29 bytes"});
+}
+
+TEST_F(BadInput, CutOffAfterTheCodeSectionsIdIsNoStrayNewline) {
+  refuse(small_module.substr(0, small_module.find('\n') + 1), {"m:0x"});
+}
+
+TEST_F(BadInput, TreatedAsText) {
+  refuse(std::string(small_module).insert(small_module.find('\n'), "\r"), {"m: ", "CRLF"});
+  refuse("\xef\xbb\xbf" + small_module, {"m: ", "byte order mark"});
+  refuse(small_module + "\0\xef\xbf\xbd\1\1x"s + std::string(126, 'x'), {"m: ", "UTF-8"});
+}
+
+TEST_F(BadInput, ASharedMemoryDoesNotFitTheAddressSpace) {
+  write("m.wat", R"((memory 1 65536 shared) (func (export "_start")))");
+  const ProcessResult result = shell("ulimit -v 4000000; \"$SMELT\" run m.wat");
+  EXPECT_EQ(result.exit_code, 1);
+  EXPECT_THAT(result.err, HasSubstr("4096 MiB of address space: a shared memory cannot move"));
+  EXPECT_THAT(result.err, HasSubstr("ulimit -v allows 3906 MiB"));
+  EXPECT_TRUE(shell("ulimit -v 4000000; \"$SMELT\" run --max-memory 64MiB m.wat").ok());
+}
 
 TEST_F(BadInput, Invalid) {
   refuse("(module\n  (func (result i32)\n    (i64.const 1)))", {"m:3:", "type mismatch"});
