@@ -27,6 +27,11 @@ int cache_command(Parser& parser) {
   const compile::CacheUsage usage = cache.usage();
   if (clear || action == "clear") {
     cache.trim(0);
+    remove_abandoned(temporary_root());
+    // Removing an entry is allowed to fail quietly elsewhere.
+    if (cache.usage().bytes >= usage.bytes && usage.bytes > 0) {
+      throw Error(root.native() + ": cannot remove the cache's entries");
+    }
     write_standard_output(
         fmt::format("Removed {} from {}\n", format_size(usage.bytes), root.native()));
   } else {

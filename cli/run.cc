@@ -1,7 +1,9 @@
 // smelt run: finds the module's executable in the cache, or builds it there, and becomes it.
 //
-// A hit is meant to cost little more than starting the program: it reads the module and a few small
-// files, and neither translates nor starts a compiler.
+// A hit is meant to cost little more than starting the program: it reads the module and its entry,
+// and neither translates nor starts a compiler. Where the cache cannot keep or start the
+// executable, that is started from a descriptor, after its file has been removed.
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <smelt/runner.h>
 #include <sys/resource.h>
@@ -18,6 +20,7 @@
 #include "cli/options.h"
 #include "compile/cache.h"
 #include "compile/toolchain.h"
+#include "support/descriptor.h"
 #include "support/error.h"
 #include "support/interrupt.h"
 #include "support/text.h"
@@ -40,8 +43,24 @@ std::string settings_of(const ProgramOptions& options, const compile::Toolchain&
                      join_words(optimize.disabled_passes));
 }
 
-void build_into_cache(const Input& input, const ProgramOptions& options,
-                      compile::Toolchain& toolchain, const compile::CacheKey& key) {
+// Another user's cache is refused aloud, since it may have been put there to run their code.
+compile::Cache open_cache() {
+  try {
+    return compile::Cache(compile::Cache::default_root());
+  } catch (const compile::ForeignCache&) {
+    throw;
+  } catch (const Error& error) {
+    return compile::Cache::unusable(error);
+  }
+}
+
+struct Built {
+  Descriptor executable;
+  std::optional<Error> not_cached;  // the reason
+};
+
+Built build_into_cache(const Input& input, const ProgramOptions& options,
+                       compile::Toolchain& toolchain, const compile::CacheKey& key) {
   const compile::Cache& cache = toolchain.cache();
   const std::uint64_t limit = compile::Cache::size_limit();
   const compile::Sources sources = translate_program(input, options, {});
@@ -52,8 +71,12 @@ void build_into_cache(const Input& input, const ProgramOptions& options,
   if (debug) build.debug_directory = cache.entry_path(key) / "src";
 
   const compile::Scratch work(cache);
-  cache.insert(key, toolchain.build(sources, build, work.path()), debug ? work / "src" : "");
+  const fs::path product = toolchain.build(sources, build, work.path());
+  Built built = {.executable = Descriptor(open(product.c_str(), O_RDONLY | O_CLOEXEC))};
+  if (!built.executable) throw os_error(product.native(), "cannot read", errno);
+  built.not_cached = cache.insert(key, product, debug ? work / "src" : "");
   cache.trim(limit, cache.entry_path(key));
+  return built;
 }
 
 // Returns only on failure, with the reason.
@@ -76,6 +99,32 @@ int become(const fs::path& executable, std::vector<std::string> arguments,
   return errno;
 }
 
+[[noreturn]] void start(const Input& input, const ProgramOptions& options,
+                        const compile::Cache& cache, const std::vector<std::string>& operands) {
+  std::optional<compile::Toolchain> toolchain(std::in_place, options.compiler, cache);
+  const std::string settings = settings_of(options, *toolchain);
+  const compile::CacheKey key = {compile::EntryKind::Program, {settings, input.bytes()}};
+  if (const auto found = cache.find(key)) {
+    if (options.passes.report) translate_program(input, options, {});
+    become(*found, operands, options);  // fails if another smelt has just evicted it
+  }
+
+  Built built = build_into_cache(input, options, *toolchain, key);
+  toolchain.reset();  // it has a scratch directory to remove
+  if (!built.not_cached) {
+    const fs::path cached = cache.entry_path(key) / compile::kProductName;
+    const int error = become(cached, operands, options);
+    if (error != ENOENT) built.not_cached = os_error(cached.native(), "cannot run", error);
+  }
+  if (built.not_cached) {
+    fmt::print(stderr, "smelt: running without the cache: {}\n",
+               printable(built.not_cached->what()));
+  }
+  const int error =
+      become(fmt::format("/proc/self/fd/{}", built.executable.get()), operands, options);
+  throw os_error("the compiled program", "cannot run", error);
+}
+
 }  // namespace
 
 int run_command(Parser& parser) {
@@ -88,30 +137,10 @@ int run_command(Parser& parser) {
   options.run.check();
   options.compiler.machine = TargetOptions().choose(options.passes.optimize);
   const Input input(operands[0]);
-  const compile::Cache cache(compile::Cache::default_root());
+  const compile::Cache cache = open_cache();
 
-  // Between finding an entry and starting it, another smelt may evict it. It may also be damaged.
-  constexpr int kAttempts = 3;
-  for (int attempt = 1;; ++attempt) {
-    fs::path executable;
-    input.attribute_errors([&] {
-      compile::Toolchain toolchain(options.compiler, cache);
-      const std::string settings = settings_of(options, toolchain);
-      const compile::CacheKey key = {compile::EntryKind::Program, {settings, input.bytes()}};
-      if (const auto found = cache.find(key)) {
-        if (options.passes.report) translate_program(input, options, {});
-        executable = *found;
-      } else {
-        build_into_cache(input, options, toolchain, key);
-        executable = cache.entry_path(key) / compile::kProductName;
-      }
-    });
-    const int error = become(executable, operands, options);
-    if (attempt == kAttempts || (error != ENOENT && error != ENOEXEC)) {
-      throw os_error(executable.native(), "cannot run", error);
-    }
-    if (error == ENOEXEC) cache.remove(executable.parent_path());
-  }
+  input.attribute_errors([&] { start(input, options, cache, operands); });
+  return 1;  // not reached
 }
 
 }  // namespace smelt::cli

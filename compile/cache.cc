@@ -3,13 +3,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <deque>
 
 #include "support/error.h"
 #include "support/hash.h"
@@ -34,37 +35,46 @@ void make_private_directory(const fs::path& path) {
     }
   }
   if (!S_ISDIR(status.st_mode)) throw os_error(path.native(), "cannot use as the cache", ENOTDIR);
-  if (status.st_uid != geteuid())
-    throw Error(path.native() + ": the cache belongs to another user");
+  if (status.st_uid != geteuid()) {
+    throw ForeignCache(path.native() + ": the cache belongs to another user");
+  }
   if ((status.st_mode & 077) != 0 && chmod(path.c_str(), 0700) != 0) {
     throw os_error(path.native(), "cannot make the cache private", errno);
   }
 }
 
-// The first line of a key file. The product's size in it exposes a file that was cut short.
-std::string key_header(const CacheKey& key, std::uintmax_t product_size) {
-  std::string header = std::to_string(product_size);
-  for (const std::string_view part : key.parts) header += fmt::format(" {}", part.size());
-  return header + '\n';
+// The first line of a key file: the product's hash, and the sizes of the parts that follow.
+std::string key_header(const CacheKey& key, std::string product_hash) {
+  for (const std::string_view part : key.parts) product_hash += fmt::format(" {}", part.size());
+  return product_hash + '\n';
+}
+
+bool file_consists_of(const fs::path& path, std::deque<std::string_view> parts) {
+  std::erase(parts, "");
+  const auto match = [&parts](std::string_view piece) {
+    while (!piece.empty() && !parts.empty()) {
+      const std::string_view common = parts.front().substr(0, piece.size());
+      if (!piece.starts_with(common)) return false;
+      piece.remove_prefix(common.size());
+      parts.front().remove_prefix(common.size());
+      if (parts.front().empty()) parts.pop_front();
+    }
+    return piece.empty();
+  };
+  return scan_file(path, match) && parts.empty();
 }
 
 bool holds(const fs::path& entry, const CacheKey& key) {
-  std::error_code missing;
-  const std::uintmax_t size = fs::file_size(entry / kProductName, missing);
-  if (missing) return false;
-  std::string stored;
-  try {
-    stored = read_file(entry / "key");
-  } catch (const Error&) {
-    return false;
-  }
-  std::string_view rest = stored;
-  const auto take = [&rest](std::string_view part) {
-    if (!rest.starts_with(part)) return false;
-    rest.remove_prefix(part.size());
-    return true;
-  };
-  return take(key_header(key, size)) && std::ranges::all_of(key.parts, take);
+  const fs::path product = entry / kProductName;
+  struct stat status{};
+  if (stat(product.c_str(), &status) != 0) return false;
+  if (key.kind == EntryKind::Program && (status.st_mode & S_IXUSR) == 0) return false;
+  const std::optional<std::string> hash = file_hash(product);
+  if (!hash) return false;
+  const std::string header = key_header(key, *hash);
+  std::deque<std::string_view> parts(key.parts.begin(), key.parts.end());
+  parts.push_front(header);
+  return file_consists_of(entry / "key", std::move(parts));
 }
 
 std::error_code link_or_copy(const fs::path& from, const fs::path& to) {
@@ -72,17 +82,6 @@ std::error_code link_or_copy(const fs::path& from, const fs::path& to) {
   fs::create_hard_link(from, to, error);
   if (error) fs::copy_file(from, to, error);
   return error;
-}
-
-// Other processes change the cache all the while, so what vanishes is simply left out.
-std::vector<fs::path> children(const fs::path& directory) {
-  std::vector<fs::path> paths;
-  std::error_code error;
-  for (fs::directory_iterator at(directory, error); !error && at != fs::directory_iterator();
-       at.increment(error)) {
-    paths.push_back(at->path());
-  }
-  return paths;
 }
 
 std::uint64_t size_of(const fs::path& entry) {
@@ -97,27 +96,36 @@ std::uint64_t size_of(const fs::path& entry) {
   return bytes;
 }
 
-Descriptor try_lock(const fs::path& directory) {
-  Descriptor lock(open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (lock && flock(lock.get(), LOCK_EX | LOCK_NB) != 0) lock.reset();
-  return lock;
+// What is not a TempDir's is an entry whose removal was cut short, or an older smelt's scratch.
+void clean_scratch(const fs::path& scratch) {
+  remove_abandoned(scratch);
+  const auto old = fs::file_time_type::clock::now() - std::chrono::hours(24);
+  std::error_code ignored;
+  for (const fs::path& path : children(scratch)) {
+    if (path.filename().native().starts_with(kTempDirPrefix)) continue;
+    if (fs::last_write_time(path, ignored) < old) fs::remove_all(path, ignored);
+  }
 }
 
-// A young directory may be one that its owner is about to lock.
-void remove_abandoned(const fs::path& scratch) {
-  const auto young = fs::file_time_type::clock::now() - std::chrono::seconds(10);
-  std::error_code ignored;
-  for (const fs::path& directory : children(scratch)) {
-    if (fs::last_write_time(directory, ignored) < young && try_lock(directory)) {
-      fs::remove_all(directory, ignored);
-    }
-  }
+// The free bytes, or zero if programs cannot be written and run there.
+std::uint64_t room_for_programs(const fs::path& directory) {
+  struct statvfs disk{};
+  if (access(directory.c_str(), W_OK | X_OK) != 0 || statvfs(directory.c_str(), &disk) != 0)
+    return 0;
+  if ((disk.f_flag & ST_NOEXEC) != 0 || (disk.f_files != 0 && disk.f_favail == 0)) return 0;
+  return std::uint64_t{disk.f_bavail} * disk.f_frsize;
+}
+
+fs::path scratch_parent(const Cache& cache) {
+  constexpr std::uint64_t kAmple = std::uint64_t{1} << 30;
+  const std::uint64_t wanted = std::min(kAmple, room_for_programs(cache.scratch_directory()));
+  return room_for_programs(temporary_root()) >= wanted ? temporary_root()
+                                                       : cache.scratch_directory();
 }
 
 }  // namespace
 
-Scratch::Scratch(const Cache& cache)
-    : TempDir(cache.scratch_directory()), lock_(try_lock(path())) {}
+Scratch::Scratch(const Cache& cache) : TempDir(scratch_parent(cache)) {}
 
 fs::path Cache::default_root() {
   // The XDG specification says to ignore a relative path.
@@ -142,6 +150,12 @@ Cache::Cache(const fs::path& root)
   }
 }
 
+Cache Cache::unusable(const Error& problem) {
+  Cache cache;
+  cache.problem_ = problem;
+  return cache;
+}
+
 fs::path Cache::entry_path(const CacheKey& key) const {
   std::string hashes;
   for (const std::string_view part : key.parts) hashes += content_hash(part);
@@ -151,7 +165,7 @@ fs::path Cache::entry_path(const CacheKey& key) const {
 
 std::optional<fs::path> Cache::find(const CacheKey& key) const {
   const fs::path entry = entry_path(key);
-  if (!holds(entry, key)) return std::nullopt;
+  if (problem_ || !holds(entry, key)) return std::nullopt;
   utimensat(AT_FDCWD, entry.c_str(), nullptr, 0);  // the time of last use
   return entry / kProductName;
 }
@@ -161,38 +175,49 @@ bool Cache::fetch(const CacheKey& key, const fs::path& destination) const {
   return product && !link_or_copy(*product, destination);
 }
 
-void Cache::insert(const CacheKey& key, const fs::path& product, const fs::path& extra) const {
-  const Scratch work(*this);
+std::optional<Error> Cache::insert(const CacheKey& key, const fs::path& product,
+                                   const fs::path& extra) const {
+  if (problem_) return problem_;
+  try {
+    store(key, product, extra);
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  }
+}
+
+void Cache::store(const CacheKey& key, const fs::path& product, const fs::path& extra) const {
+  const std::optional<std::string> hash = file_hash(product);
+  if (!hash) throw Error(product.native() + ": cannot read");
+  const TempDir work(scratch_);
   const fs::path staged = work / "entry";
   make_directories(staged);
-  if (const std::error_code error = link_or_copy(product, staged / kProductName)) {
-    throw os_error(entries_.native(), "cannot write", error.value());
-  }
-  if (!extra.empty()) fs::rename(extra, staged / extra.filename());
-  std::string text = key_header(key, fs::file_size(product));
+  std::error_code error = link_or_copy(product, staged / kProductName);
+  if (!error && !extra.empty()) fs::copy(extra, staged / extra.filename(), error);
+  if (error) throw os_error(entries_.native(), "cannot write", error.value());
+  std::string text = key_header(key, *hash);
   for (const std::string_view part : key.parts) text += part;
   write_file(staged / "key", text);
 
   const fs::path entry = entry_path(key);
   while (rename(staged.c_str(), entry.c_str()) != 0) {
-    if (errno != ENOTEMPTY && errno != EEXIST)
-      throw os_error(entry.native(), "cannot write", errno);
+    const int cause = errno;
     if (holds(entry, key)) return;  // another process was first
-    remove(entry);
+    const bool is_in_the_way = cause == ENOTEMPTY || cause == EEXIST || cause == ENOTDIR;
+    if (!is_in_the_way || !remove(entry)) throw os_error(entry.native(), "cannot write", cause);
   }
 }
 
-void Cache::remove(const fs::path& entry) const {
+// Returns whether the entry is gone.
+bool Cache::remove(const fs::path& entry) const {
   // Moving onto a name in scratch needs no new directory, so this works on a full disk too.
   const fs::path doomed = scratch_ / fmt::format("{}-{}", entry.filename().native(), gettid());
   std::error_code error;
+  if (fs::is_directory(fs::symlink_status(entry, error))) chmod(entry.c_str(), 0700);
   fs::rename(entry, doomed, error);
-  if (error == std::errc::no_such_file_or_directory) return;
-  if (error) {
-    fs::remove_all(entry);
-  } else {
-    fs::remove_all(doomed, error);
-  }
+  const bool moved = !error;
+  fs::remove_all(moved ? doomed : entry, error);
+  return moved || !error;
 }
 
 void Cache::trim(std::uint64_t limit, const fs::path& spared) const {
@@ -201,7 +226,8 @@ void Cache::trim(std::uint64_t limit, const fs::path& spared) const {
     fs::file_time_type used;
     std::uint64_t bytes;
   };
-  remove_abandoned(scratch_);
+  if (problem_) return;
+  clean_scratch(scratch_);
   std::vector<Entry> entries;
   std::uint64_t total = 0;
   for (const fs::path& path : children(entries_)) {
@@ -213,8 +239,7 @@ void Cache::trim(std::uint64_t limit, const fs::path& spared) const {
   for (const Entry& entry : entries) {
     if (total <= limit && limit != 0) return;
     if (entry.path == spared) continue;
-    remove(entry.path);
-    total -= entry.bytes;
+    if (remove(entry.path)) total -= entry.bytes;
   }
 }
 

@@ -2,8 +2,11 @@
 //
 // An entry is a directory that holds the `product` and its whole `key`. The directory is named by a
 // fast hash, and the key is compared on every hit, so that no module can be made to collide with
-// another. Entries are assembled in a scratch directory and appear and vanish by one rename: no
-// reader takes a lock, and a killed writer leaves only scratch, which a later trim removes.
+// another. The product is hashed on every hit too, so a damaged one is a miss. Entries are
+// assembled in a scratch directory and appear and vanish by one rename: no reader takes a lock, and
+// a killed writer leaves only scratch, which a later one removes.
+//
+// The cache only saves time. What cannot be read from it or written to it is done without.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-#include "support/descriptor.h"
+#include "support/error.h"
 #include "support/file.h"
 
 namespace smelt::compile {
@@ -29,13 +32,16 @@ struct CacheKey {
 
 class Cache;
 
-// A temporary directory on the cache's file system, locked for as long as it is in use.
+// A directory to compile in, and to run the result from. It is under TMPDIR, so that the cache's
+// disk can fill up without harm, unless only the cache has the room or lets programs run.
 class Scratch : public TempDir {
  public:
   explicit Scratch(const Cache& cache);
+};
 
- private:
-  Descriptor lock_;
+class ForeignCache : public Error {
+ public:
+  using Error::Error;
 };
 
 struct CacheUsage {
@@ -52,9 +58,14 @@ class Cache {
   // SMELT_CACHE_SIZE, or 2 GiB.
   static std::uint64_t size_limit();
 
-  // Creates the directory if need be. Throws Error if it belongs to another user.
+  // Creates the directory if need be. Throws Error if it cannot, and ForeignCache if it belongs to
+  // another user.
   explicit Cache(const fs::path& root);
 
+  // A cache that holds nothing and takes nothing, because of `problem`.
+  static Cache unusable(const Error& problem);
+
+  // Empty if the cache is unusable.
   [[nodiscard]] const fs::path& scratch_directory() const { return scratch_; }
 
   // Where the key's entry is or would be.
@@ -66,10 +77,10 @@ class Cache {
   // Copies the product to `destination`, if it is there.
   [[nodiscard]] bool fetch(const CacheKey& key, const fs::path& destination) const;
 
-  // Adds a copy of `product`, and moves the directory `extra` into the entry if it is given.
-  void insert(const CacheKey& key, const fs::path& product, const fs::path& extra = {}) const;
-
-  void remove(const fs::path& entry) const;
+  // Adds a copy of `product`, and of the directory `extra` if it is given. Returns nothing, or the
+  // reason why it could not.
+  std::optional<Error> insert(const CacheKey& key, const fs::path& product,
+                              const fs::path& extra = {}) const;
 
   // Evicts the least recently used entries, but for `spared`, until the rest fit the limit.
   void trim(std::uint64_t limit, const fs::path& spared = {}) const;
@@ -77,6 +88,12 @@ class Cache {
   [[nodiscard]] CacheUsage usage() const;
 
  private:
+  Cache() = default;
+
+  void store(const CacheKey& key, const fs::path& product, const fs::path& extra) const;
+  bool remove(const fs::path& entry) const;
+
+  std::optional<Error> problem_;
   fs::path entries_;
   fs::path scratch_;
 };

@@ -18,11 +18,9 @@ namespace {
 using targets::append;
 using targets::Purpose;
 
-constexpr unsigned kMostJobs = 1024;
-
 CompilerOptions checked(CompilerOptions options) {
   targets::check_user_flags(options.flags);
-  options.jobs = std::min(options.jobs == 0 ? available_cores() : options.jobs, kMostJobs);
+  options.jobs = std::min(options.jobs == 0 ? available_cores() : options.jobs, most_children());
   return options;
 }
 

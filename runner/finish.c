@@ -47,6 +47,7 @@ static void on_timeout(int signal_number) {
 void smelt_runner_arm_timeout(uint64_t microseconds, const char* text) {
   smelt_line_add(&timeout_message, "smelt: timed out after %s", text);
   struct sigaction action = {.sa_handler = on_timeout, .sa_flags = SA_NODEFER};
+  signal(SIGALRM, SIG_IGN);  // discards one that the parent left blocked and pending
   sigaction(SIGALRM, &action, NULL);
   sigset_t alarm_only;
   sigemptyset(&alarm_only);

@@ -71,6 +71,19 @@ std::string read_standard_input(std::size_t limit) {
   return read_all(STDIN_FILENO, "standard input", limit);
 }
 
+bool scan_file(const fs::path& path, const std::function<bool(std::string_view)>& take) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  struct stat status{};
+  if (fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  std::array<char, 1 << 16> buffer;
+  for (;;) {
+    const ssize_t count = read(file.get(), buffer.data(), buffer.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) return count == 0;
+    if (!take({buffer.data(), static_cast<std::size_t>(count)})) return false;
+  }
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
   write_and_close(Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)),
                   path.native(), bytes);
@@ -128,19 +141,14 @@ void make_directories(const fs::path& path) {
   if (error) throw os_error(path.native(), "cannot create the directory", error.value());
 }
 
-TempDir::TempDir() : TempDir(environment_variable("TMPDIR").value_or("/tmp")) {}
-
-TempDir::TempDir(const fs::path& parent) {
-  std::string pattern = fs::absolute(parent) / "smelt-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) {
-    throw os_error(parent.native(), "cannot create a temporary directory", errno);
+std::vector<fs::path> children(const fs::path& directory) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (fs::directory_iterator at(directory, error); !error && at != fs::directory_iterator();
+       at.increment(error)) {
+    paths.push_back(at->path());
   }
-  path_ = pattern;
-}
-
-TempDir::~TempDir() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
+  return paths;
 }
 
 std::optional<fs::path> find_program(std::string_view name) {

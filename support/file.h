@@ -3,12 +3,15 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/interrupt.h"
+#include "support/temp_dir.h"
 
 namespace smelt {
 
@@ -19,6 +22,10 @@ inline constexpr std::size_t kNoSizeLimit = std::numeric_limits<std::size_t>::ma
 // These refuse input of more than `limit` bytes.
 std::string read_file(const fs::path& path, std::size_t limit = kNoSizeLimit);
 std::string read_standard_input(std::size_t limit = kNoSizeLimit);
+
+// Hands a regular file to `take` piece by piece, which is much quicker than holding a large one.
+// Returns false if it cannot be read to its end, or as soon as `take` does.
+bool scan_file(const fs::path& path, const std::function<bool(std::string_view)>& take);
 
 void write_file(const fs::path& path, std::string_view bytes);
 void write_standard_output(std::string_view bytes);
@@ -46,22 +53,8 @@ void write_file_atomically(const fs::path& path, std::string_view bytes, bool ex
 // Creates the directory and its parents.
 void make_directories(const fs::path& path);
 
-// A new private directory, removed with all that it holds.
-class TempDir {
- public:
-  TempDir();  // under TMPDIR
-  explicit TempDir(const fs::path& parent);
-  TempDir(const TempDir&) = delete;
-  TempDir& operator=(const TempDir&) = delete;
-  ~TempDir();
-
-  [[nodiscard]] const fs::path& path() const { return path_; }
-  fs::path operator/(const fs::path& name) const { return path_ / name; }
-
- private:
-  DeferInterrupts defer_;
-  fs::path path_;
-};
+// What a directory holds. What cannot be listed, or vanishes meanwhile, is left out.
+std::vector<fs::path> children(const fs::path& directory);
 
 // The executable that `name` stands for, as an absolute path: itself if it has a slash, else the
 // first on PATH.

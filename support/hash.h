@@ -2,6 +2,8 @@
 // hostile, keep it and compare it.
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,5 +11,8 @@ namespace smelt {
 
 // 32 hexadecimal digits.
 std::string content_hash(std::string_view bytes);
+
+// The same for what a regular file holds, if it can be read.
+std::optional<std::string> file_hash(const std::filesystem::path& path);
 
 }  // namespace smelt

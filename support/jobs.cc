@@ -2,6 +2,7 @@
 #include "support/jobs.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -20,6 +21,14 @@ unsigned available_cores() {
     return static_cast<unsigned>(CPU_COUNT(&allowed));
   }
   return std::max(1U, std::thread::hardware_concurrency());
+}
+
+unsigned most_children() {
+  constexpr rlim_t kDescriptorsEach = 10;
+  constexpr rlim_t kMost = 1024;
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  return static_cast<unsigned>(std::clamp<rlim_t>(files.rlim_cur / kDescriptorsEach, 1, kMost));
 }
 
 void run_jobs(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& job) {

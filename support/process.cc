@@ -1,9 +1,8 @@
-// Spawning a child, and one poll loop over its output, its end, its deadline and Ctrl-C.
+// One poll loop over a child's output, its end, its deadline and Ctrl-C.
 #include "support/process.h"
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -20,17 +19,24 @@
 #include "support/descriptor.h"
 #include "support/error.h"
 #include "support/interrupt.h"
+#include "support/spawn.h"
 
 namespace smelt {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
+Descriptor open_stream(const std::filesystem::path& path, int access) {
+  Descriptor file(open(path.c_str(), access | O_CLOEXEC));
+  if (!file) throw os_error(path.native(), "cannot open", errno);
+  return file;
+}
+
 // One of the child's output streams, and the pipe that captures it.
 class Output {
  public:
-  Output(Stream stream, std::string& text, std::size_t limit)
-      : stream_(stream), text_(&text), limit_(limit) {
+  Output(Stream stream, std::string& text, std::size_t limit) : text_(&text), limit_(limit) {
+    if (stream == Stream::Discard) writer_ = open_stream("/dev/null", O_WRONLY);
     if (stream != Stream::Capture) return;
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) throw os_error("pipe", "cannot create", errno);
@@ -39,13 +45,7 @@ class Output {
     fcntl(reader_.get(), F_SETFL, O_NONBLOCK);
   }
 
-  void redirect(posix_spawn_file_actions_t* actions, int fd) const {
-    if (stream_ == Stream::Capture) posix_spawn_file_actions_adddup2(actions, writer_.get(), fd);
-    if (stream_ == Stream::Discard) {
-      posix_spawn_file_actions_addopen(actions, fd, "/dev/null", O_WRONLY, 0);
-    }
-  }
-
+  [[nodiscard]] int writer() const { return writer_.get(); }
   void close_writer() { writer_.reset(); }
   [[nodiscard]] int reader() const { return reader_.get(); }
 
@@ -62,7 +62,6 @@ class Output {
   }
 
  private:
-  Stream stream_;
   std::string* text_;
   std::size_t limit_;
   Descriptor reader_;
@@ -80,41 +79,17 @@ std::vector<std::string> changed_environment(const std::vector<std::string>& cha
   return entries;
 }
 
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& string : strings) pointers.push_back(string.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-pid_t spawn(std::vector<std::string> arguments, const ProcessOptions& options, const Output& out,
-            const Output& err, Clock::time_point& start) {
-  std::vector<std::string> environment = changed_environment(options.environment);
-  const std::vector<char*> argv = pointers_to(arguments);
-  const std::vector<char*> envp = pointers_to(environment);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (!options.input.empty()) {
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, options.input.c_str(), O_RDONLY, 0);
-  }
-  out.redirect(&actions, STDOUT_FILENO);
-  err.redirect(&actions, STDERR_FILENO);
-  if (!options.directory.empty()) {
-    posix_spawn_file_actions_addchdir_np(&actions, options.directory.c_str());
-  }
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  if (options.own_group) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-
-  pid_t pid = 0;
-  start = Clock::now();
-  const int error = posix_spawnp(&pid, argv[0], &actions, &attributes, argv.data(), envp.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw os_error(arguments[0], "cannot run", error);
-  return pid;
+Child start_child(const std::vector<std::string>& arguments, const ProcessOptions& options,
+                  Output& out, Output& err) {
+  const Descriptor in = options.input.empty() ? Descriptor() : open_stream(options.input, O_RDONLY);
+  Child child = spawn({.arguments = arguments,
+                       .environment = changed_environment(options.environment),
+                       .directory = options.directory,
+                       .streams = {in.get(), out.writer(), err.writer()},
+                       .own_group = options.own_group});
+  out.close_writer();
+  err.close_writer();
+  return child;
 }
 
 // Leaves the child unreaped, so that its number still names its group.
@@ -143,10 +118,9 @@ ProcessResult run_process(const std::vector<std::string>& arguments,
   ProcessResult result;
   Output out(options.out, result.out, options.capture_limit);
   Output err(options.err, result.err, options.capture_limit);
-  Clock::time_point start;
-  const pid_t pid = spawn(arguments, options, out, err, start);
-  out.close_writer();
-  err.close_writer();
+  const Clock::time_point start = Clock::now();
+  const Child child = start_child(arguments, options, out, err);
+  const pid_t pid = child.pid;
 
   // A kernel without pidfd_open is asked for the child's end every millisecond.
   const Descriptor ended(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));

@@ -24,8 +24,9 @@ struct ProcessOptions {
   Stream err = Stream::Capture;
   std::size_t capture_limit = std::size_t{256} << 20;  // bytes of each stream; the rest is dropped
   std::optional<Seconds> timeout;
-  // The child leads a process group, all of which is killed when it ends, times out or is
-  // interrupted. A child that reads the terminal must stay in this process's group instead.
+  // The child leads a process group, all of which is killed when it ends or times out, or when
+  // this process is interrupted or killed. A child that reads the terminal must stay in this
+  // process's group instead.
   bool own_group = true;
 };
 

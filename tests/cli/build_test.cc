@@ -124,7 +124,7 @@ TEST_F(Build, AnInterruptStopsTheCompilerAndCleansUp) {
   EXPECT_EQ(smelt({"build", "-j1", "--cc", "./cc", "hello.wat"}).signal, SIGTERM);
   EXPECT_TRUE(run({"flock", "-w", "60", "lock", "true"}).ok());
   EXPECT_EQ(read("hello"), "earlier");
-  EXPECT_TRUE(fs::is_empty(path("cache/smelt/v1/scratch")));
+  EXPECT_FALSE(has_scratch());
 }
 
 TEST_F(Build, ProfileGuided) { check_profile_guided(SMELT_C_COMPILER); }

@@ -49,26 +49,56 @@ TEST_F(Cache, ParallelRunsLeaveOneEntry) {
   EXPECT_EQ(result.out, std::string(kGreeting) + kGreeting + kGreeting + kGreeting);
   EXPECT_EQ(result.err, "");
   EXPECT_EQ(cached("programs"), 1);
-  EXPECT_TRUE(fs::is_empty(path("cache/smelt/v1/scratch")));
+  EXPECT_FALSE(has_scratch());
 }
 
 TEST_F(Cache, AKilledRunLeavesNoEntry) {
   write_compiler(R"(case "$*" in *" -c "*) kill -KILL $PPID; exit 1;; esac)");
   EXPECT_EQ(smelt({"run", "--cc", "./cc", "hello.wat"}).signal, SIGKILL);
   EXPECT_EQ(cached("programs") + cached("objects"), 0);
+  EXPECT_TRUE(has_scratch());
 
-  ASSERT_TRUE(shell("touch -d yesterday cache/smelt/v1/scratch/*").ok());
   EXPECT_EQ(succeed({"run", "hello.wat"}), kGreeting);
-  EXPECT_TRUE(fs::is_empty(path("cache/smelt/v1/scratch")));
+  EXPECT_FALSE(has_scratch());
 }
 
 TEST_F(Cache, ADamagedEntryIsRebuilt) {
-  succeed({"run", "hello.wat"});
-  const fs::path product = program_entry() / "product";
-  fs::resize_file(product, 1000);
-  EXPECT_EQ(succeed({"run", "hello.wat"}), kGreeting);
-  write_file(product, std::string(fs::file_size(product), '\0'));
-  EXPECT_EQ(succeed({"run", "hello.wat"}), kGreeting);
+  write_compiler("test -e forbidden && exit 1");
+  const Words command = {"run", "-O0", "--cc", "./cc", "hello.wat"};
+  succeed(command);
+  for (const std::string damage : {
+           "truncate -s 1000 $ENTRY/product",
+           // The same file, size and time, and it would still run.
+           "cp -p $ENTRY/product old; sed s/Hello/Jello/ old >$ENTRY/product; touch -r old "
+           "$ENTRY/product",
+           "chmod a-x $ENTRY/product",
+           "chmod -R a-x $ENTRY",
+           "echo >>$ENTRY/key",
+           "rm $ENTRY/product; mkfifo -m 700 $ENTRY/product",
+           "rm -r $ENTRY; touch $ENTRY",
+       }) {
+    SCOPED_TRACE(damage);
+    set_variable("ENTRY=" + fs::relative(program_entry(), path(".")).native());
+    ASSERT_TRUE(shell("set -e; " + damage).ok());
+    EXPECT_EQ(succeed(command), kGreeting);
+    write("forbidden", "");
+    EXPECT_EQ(succeed(command), kGreeting);
+    fs::remove(path("forbidden"));
+  }
+}
+
+TEST_F(Cache, ADamagedObjectIsRebuilt) {
+  succeed({"build", "hello.wat"});
+  ASSERT_TRUE(shell("sed -i s/Hello/Jello/ cache/smelt/v1/entries/object-*/product").ok());
+  succeed({"build", "hello.wat"});
+  EXPECT_EQ(run({"./hello"}).out, kGreeting);
+}
+
+TEST_F(Cache, ScratchThatIsInUseOrNotSmeltsIsKept) {
+  write("tmp/smelt-master/notes", "");
+  write_compiler(R"(case "$*" in *" -c "*) TMPDIR=$PWD/tmp "$SMELT" cache clear;; esac)");
+  succeed({"build", "-j1", "--cc", "./cc", "hello.wat"});
+  EXPECT_TRUE(fs::exists(path("tmp/smelt-master/notes")));
 }
 
 TEST_F(Cache, AnEntryForAnotherKeyIsNotTrusted) {
@@ -111,11 +141,61 @@ TEST_F(Cache, CanBeShownAndCleared) {
   EXPECT_EQ(cached("programs") + cached("objects"), 0);
 }
 
-TEST_F(Cache, OnlyRunNeedsOne) {
+TEST_F(Cache, OneThatCannotBeMadeIsDoneWithout) {
   write("cache", "a file in the way");
-  fail(1, {"run", "hello.wat"}, {path("cache")});
+  const ProcessResult result = smelt({"run", "hello.wat"});
+  EXPECT_EQ(result.out, kGreeting);
+  EXPECT_THAT(result.err, HasSubstr("running without the cache: " + path("cache").native()));
   succeed({"build", "hello.wat"});
   EXPECT_EQ(run({"./hello"}).out, kGreeting);
+  EXPECT_FALSE(has_scratch());
+}
+
+// These mount small file systems, which only their own shell sees.
+class CacheDisk : public Cache {
+ protected:
+  void SetUp() override {
+    make_directories(path("cache"));
+    if (!shell("unshare -rm mount -t tmpfs none cache").ok()) {
+      GTEST_SKIP() << "this user cannot mount a file system in a namespace";
+    }
+  }
+
+  // Expects run, build and wast to work after `setup`, and returns their messages.
+  std::string expect_all_to_work(const std::string& setup) const {
+    write("m.wast", R"((module (func (export "f"))) (assert_return (invoke "f")))");
+    const ProcessResult result = run({"unshare", "-rm", "sh", "-ec", setup + R"(
+        "$SMELT" run -O0 hello.wat
+        "$SMELT" build -O0 hello.wat; ./hello
+        "$SMELT" wast -O0 m.wast >/dev/null)"});
+    EXPECT_TRUE(result.ok()) << setup << '\n' << result.err;
+    EXPECT_EQ(result.out, std::string(kGreeting) + kGreeting);
+    EXPECT_FALSE(has_scratch());
+    return result.err;
+  }
+};
+
+TEST_F(CacheDisk, Full) {
+  for (const std::string limit : {"size=4k", "size=32k", "nr_inodes=7"}) {
+    EXPECT_THAT(expect_all_to_work("mount -t tmpfs -o " + limit + " none cache"),
+                HasSubstr("No space left"));
+  }
+}
+
+TEST_F(CacheDisk, ReadOnly) {
+  EXPECT_THAT(expect_all_to_work(R"(mount -t tmpfs none cache; "$SMELT" cache >/dev/null
+                                    mount -o remount,ro cache)"),
+              HasSubstr("Read-only"));
+}
+
+TEST_F(CacheDisk, CannotRunPrograms) {
+  EXPECT_THAT(expect_all_to_work("mount -t tmpfs -o noexec none cache"), HasSubstr("cannot run"));
+}
+
+TEST_F(CacheDisk, StandsInForTheTemporaryDirectory) {
+  for (const std::string option : {"size=4k", "noexec"}) {
+    EXPECT_EQ(expect_all_to_work("mount -t tmpfs -o " + option + " none tmp"), "");
+  }
 }
 
 }  // namespace

@@ -12,6 +12,8 @@ Cli::Cli()
                .timeout = Seconds(600)} {
   // zig builds a C library at its first use of each target, which is worth keeping.
   set_variable("ZIG_GLOBAL_CACHE_DIR=" SMELT_BINARY_DIR "/tests/zig-cache");
+  make_directories(path("tmp"));
+  set_variable("TMPDIR=" + path("tmp").native());
   write("hello.wat", read_file(SMELT_SOURCE_DIR "/examples/hello.wat"));
 }
 
@@ -53,6 +55,10 @@ void Cli::fail(int status, const Words& arguments, const Words& parts) const {
   EXPECT_TRUE(result.err.starts_with("smelt: ")) << result.err;
   EXPECT_THAT(result.err, Not(HasSubstr("\nsmelt: ")));
   for (const std::string& part : parts) EXPECT_THAT(result.err, HasSubstr(part));
+}
+
+bool Cli::has_scratch() const {
+  return !children(path("tmp")).empty() || !children(path("cache/smelt/v1/scratch")).empty();
 }
 
 int Cli::cached(const std::string& what) const {

@@ -49,6 +49,9 @@ class Cli : public testing::Test {
   void set_variable(const std::string& assignment) { options_.environment.push_back(assignment); }
   void set_input(const fs::path& name) { options_.input = path(name); }
 
+  // Whether anything is left in TMPDIR or in the cache's scratch directory.
+  [[nodiscard]] bool has_scratch() const;
+
   // A number from `smelt cache`: "programs" or "objects".
   [[nodiscard]] int cached(const std::string& what) const;
 

@@ -78,7 +78,7 @@ TEST_F(Units, AnInterruptKeepsTheFinishedOnes) {
     EXPECT_EQ(split(trim(read("log")), '\n').size(), attempt == 0 ? 3U : 1U);
     EXPECT_EQ(cached("objects"), 2);
     EXPECT_FALSE(fs::exists(path("m")));
-    EXPECT_TRUE(fs::is_empty(path("cache/smelt/v1/scratch")));
+    EXPECT_FALSE(has_scratch());
   }
 }
 
