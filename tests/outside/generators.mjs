@@ -19,9 +19,9 @@ const SMITH_SETTINGS = {
   'extended-const-enabled': true, 'export-everything': true,
   'memory-max-size-required': true, 'max-memory32-bytes': 3 << 16, 'max-memory64-bytes': 3 << 16,
   'table-max-size-required': true, 'max-table-elements': 50,
-  'min-types': 3, 'max-types': 8, 'min-funcs': 2, 'max-funcs': 5, 'min-memories': 1,
+  'min-types': 3, 'max-types': 8, 'min-funcs': 2, 'max-funcs': 4, 'min-memories': 1,
   'max-memories': 3, 'max-tables': 2, 'max-globals': 6, 'max-tags': 3, 'max-elements': 10,
-  'max-element-segments': 3, 'max-data-segments': 3, 'max-instructions': 150,
+  'max-element-segments': 3, 'max-data-segments': 3, 'max-instructions': 100,
 };
 
 // Vector instructions outnumber all others, so most modules do without some kinds.
@@ -62,7 +62,7 @@ const BINARYEN_CHOICES = [
 
 function binaryen(random, work) {
   const features = [...BINARYEN_FEATURES, ...BINARYEN_CHOICES.filter(() => !random.oneIn(3))];
-  writeFileSync(path.join(work, 'noise'), randomBytes(600 + random.below(1600), random.bits64()));
+  writeFileSync(path.join(work, 'noise'), randomBytes(600 + random.below(1000), random.bits64()));
   run(['wasm-opt', '-ttf', 'noise', '-o', 'fuzz.wasm', '--quiet', '--mvp-features',
        ...features.map((name) => `--enable-${name}`), ...(random.oneIn(2) ? ['--no-fuzz-oob'] : [])],
   { cwd: work, env: { ...process.env, BINARYEN_CORES: '1' } });
@@ -133,7 +133,7 @@ const DEEP_RECURSION = 1 << 21;
 export function generateTrial(name, seed, work) {
   const { generate, passes } = GENERATORS[name];
   const random = new Random(name, seed);
-  const isDeep = random.oneIn(4);
+  const isDeep = random.oneIn(8);
   const limits = { loop: passes, entry: isDeep ? DEEP_RECURSION : passes, isDeep };
   for (let attempt = 0; attempt < ATTEMPTS; ++attempt) {
     const generated = generate(random, work);

@@ -71,12 +71,13 @@ function readSettings() {
 
 const hasGcc = findProgram('gcc') !== undefined;
 
-// Any eight batches in a row have every choice of level, bounds checks and compiler.
+// The first eight batches have every choice of level, bounds checks and compiler. gcc is slower, and
+// gets a quarter of all.
 function optionsFor(batch) {
   return [
     batch % 2 < 1 ? '-O3' : '-O0',
     `--bounds=${batch % 4 < 2 ? 'guard' : 'explicit'}`,
-    ...(batch % 8 < 4 || !hasGcc ? [] : ['--cc=gcc']),
+    ...(hasGcc && (batch >> 2) % 4 === 1 ? ['--cc=gcc'] : []),
   ];
 }
 
