@@ -20,7 +20,7 @@ export function opcodes(ranges) {
 }
 
 const IMMEDIATES = new Map([
-  [number, '02-04 06-09 0c-0d 10 12 14-15 18 20-26 3f-42 d0 d2 d4 d6'],
+  [number, '02-04 06-09 0c-0d 10 12 14-15 18 20-26 3f-42 d0 d2 d5-d6'],
   [number, 'fc09 fc0b fc0d fc0f-fc11 fd15-fd22 fe03'],
   [twoNumbers, '11 13 fc08 fc0a fc0c fc0e'],
   [access, '28-3e fd00-fd0b fd5c-fd5d fe00-fe02 fe10-fe4e'],
