@@ -22,7 +22,7 @@ struct Operation {
 
 // Only the names and types come from the translator. A wrong one would not validate.
 constexpr Operation kOperations[] = {
-#define OP(name, text, signature, flags, c_form) {text, signature},
+#define OP(name, text, fields, signature, flags, c_form) {text, signature},
 #include "translator/ir/ops.def"
 #undef OP
 };
