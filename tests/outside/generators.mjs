@@ -31,7 +31,7 @@ const SMITH_INSTRUCTIONS = [
   'numeric,parametric,variable,memory,control',
   'vector,parametric,variable,memory,control',
   'reference,parametric,variable,table,memory,control',
-  'parametric,variable,control',
+  'numeric,control',
 ];
 
 function smith(random) {
@@ -40,7 +40,7 @@ function smith(random) {
     'allowed-instructions': random.pick(SMITH_INSTRUCTIONS),
     'simd-enabled': !random.oneIn(3),
     'memory64-enabled': random.oneIn(2),
-    'disallow-traps': random.oneIn(2),
+    'disallow-traps': random.oneIn(3),
     'allow-start-export': random.oneIn(8),
     ...(random.oneIn(4) ? { 'available-imports': `${here}/imports.wat` } : { 'max-imports': 0 }),
   };
