@@ -67,7 +67,7 @@ static registers registers_of(const ucontext_t* context) {
 }
 
 // The address is looked at first, since a thread's first use of a library's TLS may allocate.
-static smelt_status trap_for(uintptr_t address, uintptr_t sp) {
+static smelt_status trap_at_address(uintptr_t address, uintptr_t sp) {
   if (is_watched(address)) return smelt_thread.in_guest ? SMELT_TRAP_MEMORY_BOUNDS : SMELT_OK;
   // This does not rely on the limit being right: the sum is the top of the stack.
   bool is_overflow = address - (sp - FARTHEST_PROBE) < LARGEST_FRAME && smelt_thread.in_guest &&
@@ -91,7 +91,7 @@ static void pass_on(struct sigaction* earlier, int number, siginfo_t* info, void
 static void on_fault(int number, siginfo_t* info, void* context) {
   bool is_fault = info->si_code > 0 && info->si_code != SI_USER;  // and not sent by kill
   registers at = registers_of(context);
-  smelt_status status = is_fault ? trap_for((uintptr_t)info->si_addr, at.sp) : SMELT_OK;
+  smelt_status status = is_fault ? trap_at_address((uintptr_t)info->si_addr, at.sp) : SMELT_OK;
   if (status != SMELT_OK) {
     // The trap leaves by a jump. A handler that passed the fault on to this one, or a sanitizer,
     // may have blocked signals that would otherwise stay so.
