@@ -12,8 +12,9 @@ endif()
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Precompiled.cmake)
+include(cmake/Runtime.cmake)
 
-foreach(directory IN ITEMS support translator rt wasi runner targets compile wasm2c wast bench cli)
+foreach(directory IN ITEMS support translator rt wasi targets bench cli)
   add_subdirectory(${directory})
 endforeach()
 
@@ -21,7 +22,7 @@ endforeach()
 if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
   smelt_add_precompiled(smelt_headers)
   smelt_use_precompiled(smelt_headers
-    smelt_support smelt_translator smelt_targets smelt_compile smelt_wast smelt_bench smelt)
+    smelt_support smelt_translator smelt_targets smelt_wast smelt_bench smelt)
 endif()
 
 include(cmake/Install.cmake)

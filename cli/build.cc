@@ -12,11 +12,11 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/options.h"
-#include "compile/pgo.h"
-#include "compile/toolchain.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/text.h"
+#include "targets/pgo.h"
+#include "targets/toolchain.h"
 
 namespace smelt::cli {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "compile/cache.h"
 #include "support/error.h"
+#include "targets/cache.h"
 
 namespace smelt::cli {
 

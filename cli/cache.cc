@@ -1,5 +1,5 @@
 // smelt cache: shows what the cache holds, or empties it.
-#include "compile/cache.h"
+#include "targets/cache.h"
 
 #include <fmt/format.h>
 

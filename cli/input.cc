@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <utility>
 
-#include "compile/program.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "targets/program.h"
 #include "translator/translator.h"
 
 namespace smelt::cli {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "cli/options.h"
-#include "compile/cache.h"
-#include "compile/toolchain.h"
 #include "support/file.h"
+#include "targets/cache.h"
+#include "targets/toolchain.h"
 #include "translator/ir/module.h"
 
 namespace smelt::cli {

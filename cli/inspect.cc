@@ -8,8 +8,8 @@
 #include "cli/commands.h"
 #include "cli/features.h"
 #include "cli/input.h"
-#include "compile/program.h"
 #include "support/text.h"
+#include "targets/program.h"
 #include "translator/translator.h"
 
 namespace smelt::cli {

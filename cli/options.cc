@@ -23,7 +23,7 @@ struct RunOption {
 
 constexpr RunOption kRunOptions[] = {
 #define SMELT_RUN_OPTION(id, name, value, help) {name, value, help},
-#include "runner/options.def"
+#include "rt/runner/options.def"
 };
 
 void check_pass_name(const std::string& name) {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "cli/parser.h"
-#include "compile/program.h"
-#include "compile/toolchain.h"
+#include "targets/program.h"
 #include "targets/target.h"
+#include "targets/toolchain.h"
 #include "translator/translator.h"
 
 namespace smelt::cli {

@@ -18,12 +18,12 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/options.h"
-#include "compile/cache.h"
-#include "compile/toolchain.h"
 #include "support/descriptor.h"
 #include "support/error.h"
 #include "support/interrupt.h"
 #include "support/text.h"
+#include "targets/cache.h"
+#include "targets/toolchain.h"
 
 namespace smelt::cli {
 namespace {

@@ -11,9 +11,9 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/options.h"
-#include "cli/standalone.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "targets/standalone.h"
 #include "translator/translator.h"
 
 namespace smelt::cli {

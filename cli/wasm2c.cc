@@ -1,5 +1,5 @@
 // smelt wasm2c: stock wasm2c's command line, and the files that it would write.
-#include "translator/wasm2c/wasm2c.h"
+#include "translator/emit/wasm2c/wasm2c.h"
 
 #include <fmt/format.h>
 

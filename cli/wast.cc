@@ -13,12 +13,12 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/options.h"
+#include "cli/wast/script_runner.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/jobs.h"
 #include "support/progress.h"
 #include "support/text.h"
-#include "wast/script_runner.h"
 
 namespace smelt::cli {
 namespace {

@@ -1,5 +1,5 @@
 # A script: copies the runtime's FILES from SOURCE to DESTINATION with the headers of SIMDe that
-# they need, and writes the manifest that compile/runtime_files.cc and smeltConfig.cmake read. SIMDE
+# they need, and writes the manifest that targets/runtime_files.cc and smeltConfig.cmake read. SIMDE
 # is the directory that holds simde/.
 cmake_minimum_required(VERSION 3.25)
 
@@ -8,17 +8,21 @@ set(headers "")
 set(everything "")
 set(sources "")
 set(wanted "")
-foreach(name IN LISTS FILES)
-  configure_file(${SOURCE}/${name} ${DESTINATION}/${name} COPYONLY)
+foreach(path IN LISTS FILES)
+  # Users' builds name the installed paths, so those do not follow the source tree.
+  string(REGEX REPLACE "^rt/(core|platform)/" "rt/" name ${path})
+  string(REGEX REPLACE "^rt/runner/" "runner/" name ${name})
+  string(REGEX REPLACE "^cli/wast/" "wast/" name ${name})
+  configure_file(${SOURCE}/${path} ${DESTINATION}/${name} COPYONLY)
   list(APPEND staged ${name})
-  file(SHA256 ${SOURCE}/${name} hash)
+  file(SHA256 ${SOURCE}/${path} hash)
   string(APPEND everything " ${name} ${hash}")
   if(name MATCHES "\\.c$")
     string(APPEND sources "${name}\n")
   elseif(name MATCHES "^(rt|runner)/include/|^wast/")
     string(APPEND headers " ${name} ${hash}")
   endif()
-  file(STRINGS ${SOURCE}/${name} lines REGEX "^#include <simde/")
+  file(STRINGS ${SOURCE}/${path} lines REGEX "^#include <simde/")
   list(TRANSFORM lines REPLACE ".*<(.*)>.*" "\\1")
   list(APPEND wanted ${lines})
 endforeach()

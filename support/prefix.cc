@@ -1,4 +1,4 @@
-// compile/CMakeLists.txt writes lib/smelt/default-cc, and cmake/FinishPackage.cmake leaves it out.
+// cmake/Runtime.cmake writes lib/smelt/default-cc, and cmake/FinishPackage.cmake leaves it out.
 #include "support/prefix.h"
 
 #include "support/text.h"

@@ -1,2 +1,3 @@
-add_library(smelt_targets STATIC compiler.cc cpu.cc flags.cc launcher.cc macros.cc target.cc)
-target_link_libraries(smelt_targets PUBLIC smelt_support)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(smelt_targets STATIC ${sources})
+target_link_libraries(smelt_targets PUBLIC smelt_support smelt_translator)

@@ -11,7 +11,7 @@ smelt=${SMELT:?run this as ./dev bench --embedding}
 PATH=$tools/peers-bin:$PATH
 prefix=$(dirname "$(realpath "$(command -v wasm2c)")")/..
 stock=$prefix/share/wabt/wasm2c
-rt=$here/../../rt
+rt=$(dirname "$smelt")/../share/smelt/rt
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -13,10 +13,11 @@ using testing::HasSubstr;
 using Words = std::vector<std::string>;
 
 const fs::path kSource = SMELT_SOURCE_DIR;
+const fs::path kRuntime = SMELT_BINARY_DIR "/share/smelt";
 const fs::path kGenerated = SMELT_BINARY_DIR "/tests/embedding";
 
 void add_sources(Words& command, const char* directory) {
-  for (const fs::path& file : fs::directory_iterator(kSource / directory)) {
+  for (const fs::path& file : fs::directory_iterator(kRuntime / directory)) {
     if (file.extension() == ".c") command.push_back(file);
   }
 }
@@ -24,8 +25,8 @@ void add_sources(Words& command, const char* directory) {
 class Hosts : public testing::Test {
  protected:
   ProcessResult compile(Words command) {
-    command.insert(command.end(), {"-I", kSource / "rt/include", "-I", kSource / "wasi/include",
-                                   "-I", kGenerated, "-I", kSource});
+    command.insert(command.end(), {"-I", kRuntime / "rt/include", "-I", kRuntime / "wasi/include",
+                                   "-I", kGenerated, "-I", kRuntime});
     return run_process(command, {.directory = work.path()});
   }
 

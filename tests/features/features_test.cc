@@ -95,7 +95,7 @@ TEST_F(Features, TheExampleHostBuildsAsDocumented) {
   const ProcessResult result =
       shell("root='" SMELT_SOURCE_DIR "'; '" SMELT_C_COMPILER
             "' -I. -I\"$root/rt/include\" \"$root/examples/minimal/host.c\" calc.c "
-            "\"$root\"/rt/*.c -pthread -lm -o host && ./host");
+            "'" SMELT_BINARY_DIR "'/share/smelt/rt/*.c -pthread -lm -o host && ./host");
   EXPECT_EQ(result.out, "3\n") << result.err;
 }
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 extern "C" {
-#include "runner/options.h"
-#include "runner/values.h"
+#include "rt/runner/options.h"
+#include "rt/runner/values.h"
 }
 
 namespace smelt {

@@ -5,7 +5,7 @@
 #include "targets/flags.h"
 #include "tests/cli/fixture.h"
 #include "tests/wasm2c/stock.h"
-#include "translator/wasm2c/names.h"
+#include "translator/emit/wasm2c/names.h"
 
 namespace smelt {
 namespace {

@@ -1,0 +1,282 @@
+// Walks a script, keeping track of what each name stands for.
+//
+// A module that cannot be used still gets its names, with the reason attached. Every command that
+// comes to depend on it, through an invocation or an import, is set aside for the same reason.
+#include "cli/wast/plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "cli/wast/skips.h"
+#include "cli/wast/values.h"
+#include "support/text.h"
+
+namespace smelt::wast {
+namespace {
+
+using read::ScriptCommand;
+using read::ScriptModule;
+using read::ScriptValue;
+using Command = ScriptCommand::Kind;
+
+// Why a command cannot be carried out. It is thrown, and recorded for the command.
+class Obstacle : public std::runtime_error {
+ public:
+  static Obstacle skip(std::string_view reason) { return {std::string(reason), true}; }
+  static Obstacle failure(const std::string& reason) { return {reason, false}; }
+
+  [[nodiscard]] bool is_skip() const { return is_skip_; }
+
+ private:
+  Obstacle(const std::string& reason, bool is_skip)
+      : std::runtime_error(reason), is_skip_(is_skip) {}
+
+  bool is_skip_;
+};
+
+struct Export {
+  ir::Kind kind = ir::Kind::Func;
+  ir::Signature type;  // a global's type is its one result
+};
+
+struct Definition {
+  std::size_t number = 0;
+  std::vector<std::string> imported_modules;
+  std::map<std::string, Export> exports;
+};
+
+// A definition or an instance.
+struct Entity {
+  std::shared_ptr<const Definition> definition;
+  std::size_t instance = 0;
+  std::optional<Obstacle> obstacle;
+};
+
+// The empty name is the latest.
+using Scope = std::map<std::string, Entity>;
+
+const Entity& look_up(const Scope& scope, const std::string& id) {
+  const auto found = scope.find(id);
+  if (found != scope.end()) return found->second;
+  throw Obstacle::failure(id.empty() ? "there is no module yet" : "there is no module " + id);
+}
+
+Entity usable(Entity entity) {
+  if (entity.obstacle) throw Obstacle(*entity.obstacle);
+  return entity;
+}
+
+std::string encode_name(std::string_view name) {
+  std::string text = fmt::format("{:x}", name.size());
+  for (const char c : name) text += fmt::format(" {:x}", static_cast<unsigned char>(c));
+  return text;
+}
+
+std::string describe_refusal(const ScriptModule& module, const ModuleError& error) {
+  std::string place = error.place();
+  if (module.form == ScriptModule::Form::Text && place.find(':') != std::string::npos) {
+    std::size_t line = 0;
+    std::from_chars(place.data(), place.data() + place.size(), line);
+    place = fmt::format("line {}", module.line + line - 1);
+  }
+  return fmt::format("the module was refused as {}{}{}: {}", name_of(class_of(error)),
+                     place.empty() ? "" : " at ", place, error.what());
+}
+
+// A fault in smelt fails its command, whatever that expects, and the script goes on.
+std::string describe_fault(const std::exception& error) {
+  return fmt::format("{}: {}", name_of(class_of(error)), error.what());
+}
+
+Definition outline(const ir::Module& module) {
+  Definition definition;
+  for (const ir::Import& import : module.imports) {
+    definition.imported_modules.push_back(import.module);
+  }
+  for (const ir::Export& item : module.exports) {
+    Export& entry = definition.exports[item.name];
+    entry.kind = item.kind;
+    if (item.kind == ir::Kind::Func) entry.type = module.signature_of(item.index);
+    if (item.kind == ir::Kind::Global) entry.type.results = {module.globals[item.index].type};
+  }
+  return definition;
+}
+
+bool mentions_gc(const ScriptCommand& command, const read::ScriptAction& action) {
+  const auto has_gc = [](const std::vector<ScriptValue>& values) {
+    return std::ranges::find(values, ScriptValue::Kind::Gc, &ScriptValue::kind) != values.end();
+  };
+  return has_gc(action.arguments) || std::ranges::any_of(command.results, has_gc);
+}
+
+class Planner {
+ public:
+  explicit Planner(OptimizeOptions options) : options_(std::move(options)) {}
+
+  void add(const ScriptCommand& command) {
+    try {
+      carry_out(command);
+    } catch (const Obstacle& obstacle) {
+      Report& report = plan_.report;
+      (obstacle.is_skip() ? report.skips : report.failures)
+          .push_back({command.line, obstacle.what()});
+    } catch (const std::exception& error) {
+      plan_.report.failures.push_back({command.line, describe_fault(error)});
+    }
+  }
+
+  Plan finish() && { return std::move(plan_); }
+
+ private:
+  void carry_out(const ScriptCommand& command) {
+    if (command.kind == Command::Unreadable) throw Obstacle::failure(command.text);
+    if (command.action) {
+      act(command, *command.action);
+    } else if (command.kind == Command::Register) {
+      const Entity& instance = registry_[command.text] = look_up(instances_, command.target);
+      const std::size_t number = usable(instance).instance;
+      add_step(command, fmt::format("register {:x} {}", number, encode_name(command.text)));
+    } else if (command.module && (command.kind == Command::AssertMalformed ||
+                                  command.kind == Command::AssertInvalid)) {
+      expect_refusal(command, *command.module);
+    } else {
+      define_or_instantiate(command);
+    }
+  }
+
+  void add_step(const ScriptCommand& command, std::string request) {
+    plan_.steps.push_back({&command, std::move(request), {}});
+  }
+
+  // The wording is free, but only a refusal of the expected class counts.
+  void expect_refusal(const ScriptCommand& command, const ScriptModule& source) {
+    const ErrorClass expected =
+        command.kind == Command::AssertMalformed ? ErrorClass::Malformed : ErrorClass::Invalid;
+    try {
+      const ir::Module module = source.read();
+      if (const auto excuse = excuse_acceptance(source, module, command.text))
+        throw Obstacle::skip(*excuse);
+      throw Obstacle::failure(
+          fmt::format("the module was accepted; expected \"{}\"", command.text));
+    } catch (const ModuleError& error) {
+      // A gap in the reader can keep a module from being validated, but not from being malformed.
+      const bool may_be_gap = expected == ErrorClass::Invalid && excuse_refusal(source, error);
+      if (class_of(error) == expected && !may_be_gap) {
+        ++plan_.report.passed;
+        return;
+      }
+      if (const auto excuse = excuse_class(source, error, command.text))
+        throw Obstacle::skip(*excuse);
+      throw Obstacle::failure(fmt::format("{}; expected {}, \"{}\"",
+                                          describe_refusal(source, error), name_of(expected),
+                                          command.text));
+    }
+  }
+
+  std::shared_ptr<const Definition> translate(const ScriptModule& source) {
+    ir::Module module = source.read();
+    Definition definition = outline(module);
+    definition.number = plan_.modules.size();
+    optimize(module, options_);
+    EmitOptions options;
+    options.name = fmt::format("m{}", definition.number);
+    options.shares_file = true;
+    plan_.modules.push_back(std::move(emit_c(module, options).units.front()));
+    return std::make_shared<Definition>(std::move(definition));
+  }
+
+  Entity define(const ScriptModule& source) {
+    try {
+      std::shared_ptr<const Definition>& known = translated_[{source.form, source.source}];
+      if (!known) known = translate(source);
+      return {.definition = known};
+    } catch (const ModuleError& error) {
+      const auto excuse = excuse_refusal(source, error);
+      return {.obstacle = excuse ? Obstacle::skip(*excuse)
+                                 : Obstacle::failure(describe_refusal(source, error))};
+    } catch (const std::exception& error) {
+      return {.obstacle = Obstacle::failure(describe_fault(error))};
+    }
+  }
+
+  Entity instantiate(const ScriptCommand& command, Entity entity) {
+    if (entity.obstacle) return entity;
+    for (const std::string& name : entity.definition->imported_modules) {
+      const auto provider = registry_.find(name);
+      if (provider != registry_.end() && provider->second.obstacle) return provider->second;
+    }
+    entity.instance = instance_count_++;
+    add_step(command, fmt::format("new {:x}", entity.definition->number));
+    return entity;
+  }
+
+  void define_or_instantiate(const ScriptCommand& command) {
+    const bool binds = command.kind == Command::Define || command.kind == Command::Instantiate;
+    Entity entity =
+        command.module ? define(*command.module) : look_up(definitions_, command.target);
+    if (binds && command.module) definitions_[command.id] = definitions_[""] = entity;
+    if (command.kind != Command::Define) {
+      entity = instantiate(command, entity);
+      if (binds) instances_[command.id] = instances_[""] = entity;
+    }
+    usable(entity);
+  }
+
+  void act(const ScriptCommand& command, const read::ScriptAction& action) {
+    const Entity instance = usable(look_up(instances_, action.instance));
+    if (mentions_gc(command, action)) throw Obstacle::skip(kNeedsGc);
+    const auto found = instance.definition->exports.find(action.name);
+    if (found == instance.definition->exports.end() ||
+        found->second.kind != (action.is_get ? ir::Kind::Global : ir::Kind::Func)) {
+      throw Obstacle::failure(fmt::format("the module exports no {} \"{}\"",
+                                          action.is_get ? "global" : "function",
+                                          printable(action.name)));
+    }
+    const ir::Signature& type = found->second.type;
+    if (!std::ranges::equal(action.arguments, type.params, can_pass)) {
+      throw Obstacle::failure("the arguments do not suit " + ir::to_text(type));
+    }
+
+    Step step = {.command = &command};
+    step.request = fmt::format("{} {:x} {}", action.is_get ? "get" : "invoke", instance.instance,
+                               encode_name(action.name));
+    if (!action.is_get) {
+      step.request += fmt::format(" {:x}", action.arguments.size());
+      for (const ScriptValue& argument : action.arguments) {
+        const Bits bits = to_bits(argument);
+        step.request += fmt::format(" {} {:x} {:x}", type_letter(argument.type), bits[0], bits[1]);
+      }
+      step.request += fmt::format(" {:x}", type.results.size());
+    }
+    for (const ir::ValueType& result : type.results) {
+      step.request += {' ', type_letter(result.type)};
+      step.result_types.push_back(result.type);
+    }
+    plan_.steps.push_back(std::move(step));
+  }
+
+  OptimizeOptions options_;
+  Plan plan_;
+  Scope definitions_;
+  Scope instances_;
+  Scope registry_;
+  std::size_t instance_count_ = 0;
+  std::map<std::pair<ScriptModule::Form, std::string_view>, std::shared_ptr<const Definition>>
+      translated_;
+};
+
+}  // namespace
+
+Plan plan_script(const std::vector<ScriptCommand>& commands, const OptimizeOptions& options) {
+  Planner planner(options);
+  for (const ScriptCommand& command : commands) planner.add(command);
+  return std::move(planner).finish();
+}
+
+}  // namespace smelt::wast

@@ -1,0 +1,51 @@
+# The runtime's files go to share/smelt, for compiling programs with any compiler.
+
+# rt/core and rt/platform are installed as one directory, so their files include each other by name
+# alone. These flags find those headers in the source tree.
+set(SMELT_RT_PRIVATE_HEADERS
+  -iquote${PROJECT_SOURCE_DIR}/rt/core -iquote${PROJECT_SOURCE_DIR}/rt/platform)
+
+set(patterns "")
+foreach(directory IN ITEMS rt/core rt/platform rt/include rt/runner wasi cli/wast/host)
+  foreach(extension IN ITEMS c h def)
+    list(APPEND patterns ${PROJECT_SOURCE_DIR}/${directory}/*.${extension})
+  endforeach()
+endforeach()
+file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+list(APPEND names LICENSE)
+list(TRANSFORM names PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE files)
+
+set(share ${PROJECT_BINARY_DIR}/share/smelt)
+set(script ${PROJECT_SOURCE_DIR}/cmake/StageRuntime.cmake)
+add_custom_command(
+  OUTPUT ${share}/manifest
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${names}" -DSOURCE=${PROJECT_SOURCE_DIR} -DDESTINATION=${share}
+          -DSIMDE=${SMELT_SIMDE_INCLUDE_DIR} -P ${script}
+  DEPENDS ${files} ${script}
+  COMMENT "Staging the runtime's files"
+  VERBATIM)
+add_custom_target(smelt_runtime_files DEPENDS ${share}/manifest)
+install(DIRECTORY ${share} DESTINATION share)
+
+set(default_cc ${PROJECT_BINARY_DIR}/lib/smelt/default-cc)
+file(CONFIGURE OUTPUT ${default_cc} CONTENT "${CMAKE_C_COMPILER}\n")
+install(FILES ${default_cc} DESTINATION lib/smelt)
+
+# They are also compiled ahead for the default compiler, unless this build is instrumented.
+if(NOT CMAKE_C_FLAGS MATCHES "sanitize|coverage|profile")
+  list(FILTER files INCLUDE REGEX "\\.c$")
+  add_library(smelt_runtime STATIC ${files})
+  set_target_properties(smelt_runtime PROPERTIES
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/smelt
+    INTERPROCEDURAL_OPTIMIZATION OFF
+    POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(smelt_runtime PRIVATE
+    -Os -fasynchronous-unwind-tables -ffunction-sections -fdata-sections -fno-strict-aliasing
+    ${SMELT_RT_PRIVATE_HEADERS})
+  target_include_directories(smelt_runtime PRIVATE
+    ${PROJECT_SOURCE_DIR}/rt/include ${PROJECT_SOURCE_DIR}/wasi/include
+    ${PROJECT_SOURCE_DIR}/rt/runner/include)
+  target_link_libraries(smelt_runtime PRIVATE smelt_warnings)
+  add_dependencies(smelt_runtime_files smelt_runtime)
+  install(TARGETS smelt_runtime ARCHIVE DESTINATION lib/smelt)
+endif()

@@ -1,0 +1,197 @@
+// Links the module and serves wasi-threads, where a thread is one more instance of the module that
+// shares the imported memory and the WASI context.
+#include "wasi/system.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "finish.h"
+#include "program.h"
+#include "report.h"
+#include "wasi/line.h"
+
+enum {
+  DEFAULT_STACK_SIZE = 8 << 20,
+  HOST_STACK_SIZE = 1 << 20,  // covers the runtime's reserve and thread-local storage
+  DEFAULT_MAX_THREADS = 128,
+  MAX_THREAD_ID = 0x1fffffff,
+};
+
+// A status has eight bits, and a code that is not zero must not come out as success.
+static int exit_status(uint32_t code) {
+  uint8_t status = (uint8_t)code;
+  return status == 0 && code != 0 ? RUNNER_EXIT_FAILURE : status;
+}
+
+void smelt_runner_check(const runner_program* program, smelt_status status) {
+  if (status == SMELT_OK) return;
+  smelt_runner_claim_ending();
+  if (status == SMELT_EXITED) exit(exit_status(smelt_wasi_exit_code(program->wasi)));
+  if (status == SMELT_ERROR_LINK || status == SMELT_ERROR_RESOURCES) {
+    smelt_line line = {0};
+    smelt_line_add_text(&line, smelt_last_message());
+    smelt_runner_fail(RUNNER_EXIT_FAILURE, "cannot instantiate the module: %s", line.text);
+  }
+  smelt_runner_report_trap(program->module);
+  _exit(RUNNER_EXIT_TRAP);
+}
+
+// ---- Threads ----
+
+size_t smelt_runner_stack_size(const runner_program* program) {
+  return program->options.max_stack ? (size_t)program->options.max_stack : DEFAULT_STACK_SIZE;
+}
+
+int smelt_runner_start_thread(const runner_program* program, pthread_t* thread,
+                              void* (*body)(void*), void* argument) {
+  size_t size = (smelt_runner_stack_size(program) + HOST_STACK_SIZE) & ~(size_t)0xffff;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  int error = pthread_attr_setstacksize(&attributes, size);
+  if (!error) error = pthread_create(thread, &attributes, body, argument);
+  pthread_attr_destroy(&attributes);
+  return error;
+}
+
+typedef struct guest_thread {
+  runner_program* program;
+  smelt_instance* instance;
+  uint32_t id;
+  uint32_t argument;
+} guest_thread;
+
+static void* run_thread(void* argument) {
+  guest_thread thread = *(guest_thread*)argument;
+  free(argument);
+  runner_program* program = thread.program;
+  smelt_limit_stack(smelt_runner_stack_size(program));
+  smelt_runner_check(program, smelt_instance_start(thread.instance));
+  smelt_value values[] = {{.i32 = thread.id}, {.i32 = thread.argument}};
+  smelt_runner_check(program, smelt_invoke(thread.instance, program->thread_entry, values));
+  smelt_instance_destroy(thread.instance);
+  program->live_threads--;
+  return NULL;
+}
+
+static bool launch(runner_program* program, uint32_t id, uint32_t argument) {
+  guest_thread* thread = malloc(sizeof *thread);
+  if (!thread) return false;
+  *thread = (guest_thread){program, NULL, id, argument};
+  if (smelt_instance_create(program->module, program->imports, &program->options.limits,
+                            &thread->instance) == SMELT_OK) {
+    pthread_t handle;
+    if (smelt_runner_start_thread(program, &handle, run_thread, thread) == 0) {
+      pthread_detach(handle);
+      return true;
+    }
+    smelt_instance_destroy(thread->instance);
+  }
+  free(thread);
+  return false;
+}
+
+static int32_t spawn(void* user, uint32_t argument) {
+  runner_program* program = user;
+  const runner_options* options = &program->options;
+  uint64_t most = options->limits_threads ? options->max_threads : DEFAULT_MAX_THREADS;
+  if (program->live_threads++ < most && program->last_thread_id < MAX_THREAD_ID) {
+    uint32_t id = ++program->last_thread_id;
+    if (id <= MAX_THREAD_ID && launch(program, id, argument)) return (int32_t)id;
+  }
+  program->live_threads--;
+  return -1;
+}
+
+// Threads need their entry, and WASI's memory must be an import. Every imported memory must be
+// shared, or one thread could move it under another by growing it.
+static void offer_threads(runner_program* program) {
+  const smelt_module* module = program->module;
+  const char* name = "wasi_thread_start";
+  const smelt_export* entry = smelt_find_export(module, name, strlen(name));
+  if (!entry || entry->item.kind != SMELT_FUNC || strcmp(entry->item.type, "ii:") != 0) return;
+  const smelt_memory* memory = program->guest_memory;
+  bool imported = false;
+  for (uint32_t i = 0; i < module->import_count; i++) {
+    const smelt_extern* import = &program->imports[i];
+    if (import->kind != SMELT_MEMORY) continue;
+    if (!import->as.memory->type.shared) return;
+    imported |= import->as.memory == memory;
+  }
+  if (!imported) return;
+  program->thread_entry = entry;
+  smelt_wasi_set_spawner(program->wasi, spawn, program);
+}
+
+// ---- Imports ----
+
+static void add_import_name(smelt_line* line, const smelt_import* import) {
+  smelt_line_add_escaped(line, import->module.bytes, import->module.length);
+  smelt_line_add(line, ".");
+  smelt_line_add_escaped(line, import->name.bytes, import->name.length);
+}
+
+static void trap_on_import(void* import) {
+  smelt_line line = {0};
+  smelt_line_add(&line, "called the unresolved import ");
+  add_import_name(&line, import);
+  smelt_raise(SMELT_TRAP_HOST, line.text);
+}
+
+static void trap_on_some_import(void) {
+  smelt_raise(SMELT_TRAP_HOST, "called an unresolved import");
+}
+
+// A function that never returns can ignore its parameters. But several results come back through a
+// hidden first parameter on some machines, so that the context cannot be found.
+static smelt_extern trapping_function(const smelt_import* import) {
+  const char* results = strrchr(import->item.type, ':') + 1;
+  smelt_code code = strlen(results) <= 1 ? (smelt_code)trap_on_import : trap_on_some_import;
+  return (smelt_extern){SMELT_FUNC, {{import->item.type, code, (void*)import, NULL}}};
+}
+
+static smelt_extern provide(runner_program* program, const smelt_import* import) {
+  if (import->item.kind == SMELT_MEMORY) {
+    smelt_memory* memory = malloc(sizeof *memory);
+    if (!memory) smelt_runner_fail(RUNNER_EXIT_FAILURE, "out of memory");
+    smelt_runner_check(program,
+                       smelt_memory_init(memory, import->item.memory, &program->options.limits));
+    if (!program->guest_memory) program->guest_memory = memory;
+    return (smelt_extern){SMELT_MEMORY, {.memory = memory}};
+  }
+  smelt_extern found = smelt_wasi_resolve(program->wasi, import);
+  if (found.kind != SMELT_MISSING) return found;
+  if (import->item.kind == SMELT_FUNC && program->options.trap_unknown_imports) {
+    return trapping_function(import);
+  }
+  smelt_line line = {0};
+  add_import_name(&line, import);
+  smelt_runner_fail(RUNNER_EXIT_FAILURE, "nothing provides the import %s", line.text);
+}
+
+// WASI's memory is the export "memory". Failing that, it is the first one imported or exported.
+static void choose_memory(runner_program* program) {
+  const smelt_module* module = program->module;
+  const smelt_export* named = smelt_find_export(module, "memory", strlen("memory"));
+  for (uint32_t i = 0; i < module->export_count; i++) {
+    const smelt_export* candidate = &module->exports[i];
+    if (candidate->item.kind == SMELT_MEMORY && (candidate == named || !program->guest_memory)) {
+      program->guest_memory = smelt_instance_export(program->instance, candidate).as.memory;
+    }
+  }
+  smelt_wasi_set_memory(program->wasi, program->guest_memory);
+}
+
+void smelt_runner_link(runner_program* program) {
+  const smelt_module* module = program->module;
+  program->imports = calloc((size_t)module->import_count + 1, sizeof *program->imports);
+  if (!program->imports) smelt_runner_fail(RUNNER_EXIT_FAILURE, "out of memory");
+  for (uint32_t i = 0; i < module->import_count; i++) {
+    program->imports[i] = provide(program, &module->imports[i]);
+  }
+  smelt_runner_check(program, smelt_instance_create(module, program->imports,
+                                                    &program->options.limits, &program->instance));
+  choose_memory(program);
+  offer_threads(program);
+}

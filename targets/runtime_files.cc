@@ -1,0 +1,69 @@
+// Reads share/smelt/manifest, which cmake/StageRuntime.cmake writes: a line with the format's
+// version, a line for each of the two hashes, then a line for each source file.
+#include "targets/runtime_files.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/prefix.h"
+#include "support/text.h"
+
+namespace smelt::compile {
+
+RuntimeFiles::RuntimeFiles() : prefix_(install_prefix()), share_(prefix_ / "share/smelt") {
+  const fs::path path = share_ / "manifest";
+  if (!fs::exists(path)) {
+    throw Error(share_.native() +
+                ": smelt's runtime is missing; bin/smelt needs share/smelt beside its directory");
+  }
+  const std::string text = read_file(path);
+  const std::vector<std::string_view> lines = split(text, '\n');
+  if (lines.size() < 4 || lines[0] != "smelt runtime 1") {
+    throw Error(path.native() + ": not from this version of smelt");
+  }
+  headers_id_ = lines[1];
+  id_ = lines[2];
+  source_names_ = trim({lines[3].data(), text.data() + text.size()});
+}
+
+targets::Words RuntimeFiles::include_flags() const {
+  targets::Words flags;
+  for (const char* directory : {"rt/include", "wasi/include", "runner/include", "."}) {
+    flags.push_back("-I" + (share_ / directory).native());
+  }
+  targets::append(flags, {"-isystem", share_ / "third-party"});
+  return flags;
+}
+
+std::vector<fs::path> RuntimeFiles::sources() const {
+  std::vector<fs::path> paths;
+  for (const std::string_view name : split(source_names_, '\n')) paths.push_back(share_ / name);
+  return paths;
+}
+
+std::vector<fs::path> RuntimeFiles::library_sources() const {
+  std::vector<fs::path> paths = sources();
+  std::erase_if(paths, [&](const fs::path& path) {
+    return path.parent_path() != share_ / "rt" && path.parent_path() != share_ / "wasi";
+  });
+  return paths;
+}
+
+std::vector<fs::path> RuntimeFiles::headers_included_by(std::string_view text) const {
+  std::vector<fs::path> found;
+  const auto scan = [&](std::string_view source) {
+    for (const std::string_view line : split(source, '\n')) {
+      if (!line.starts_with("#include <smelt/")) continue;
+      const std::size_t start = line.find('<') + 1;
+      const std::string_view name = line.substr(start, line.find('>') - start);
+      fs::path path = share_ / "rt/include" / name;
+      if (!fs::exists(path)) path = share_ / "wasi/include" / name;
+      if (std::ranges::find(found, path) == found.end()) found.push_back(path);
+    }
+  };
+  scan(text);
+  for (std::size_t next = 0; next < found.size();) scan(read_file(found[next++]));
+  return found;
+}
+
+}  // namespace smelt::compile

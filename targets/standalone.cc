@@ -1,0 +1,151 @@
+// Chooses the runtime's files by following #include lines, and lays them out in one directory that
+// is also the one include path.
+#include "targets/standalone.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+#include <utility>
+
+#include "support/error.h"
+#include "support/prefix.h"
+#include "support/text.h"
+#include "targets/runtime_files.h"
+
+namespace smelt::cli {
+namespace {
+
+constexpr std::string_view kRuntime = "smelt-runtime/";
+constexpr std::string_view kMark = "# Written by smelt translate --standalone.";
+
+constexpr std::string_view kMakefile = R"make({mark} Do not edit.
+#
+# Builds lib{name}.a. CC, CFLAGS and AR may be set. A host includes {name}.h and is built with
+#
+#   -I DIR -I DIR/smelt-runtime DIR/lib{name}.a -pthread -lm
+
+CFLAGS ?= -O3
+
+# What the C needs to be exact and fast. These follow CFLAGS, which must not undo them.
+FLAGS_clang = {clang}
+FLAGS_gcc = {gcc}
+FLAGS_zig = {zig}
+FAMILY := $(if $(filter zig,$(notdir $(CC))),zig,$(if $(findstring clang,$(shell $(CC) --version)),clang,gcc))
+FLAGS = $(FLAGS_$(FAMILY))
+# Unlike the module, the runtime has buffers on the stack, and keeps your hardening.
+smelt-runtime/%.o: FLAGS := $(filter-out -fno-stack-protector,$(FLAGS))
+
+SOURCES = \
+  {sources}
+HEADERS = \
+  {headers}
+OBJECTS = $(SOURCES:.c=.o)
+
+lib{name}.a: $(OBJECTS)
+{tab}rm -f $@
+{tab}$(AR) rcs $@ $(OBJECTS)
+
+%.o: %.c $(HEADERS) Makefile
+{tab}$(CC) -std=gnu11 -Ismelt-runtime $(CPPFLAGS) $(CFLAGS) $(FLAGS) -c $< -o $@
+
+.PHONY: clean
+clean:
+{tab}rm -f lib{name}.a $(OBJECTS)
+)make";
+
+// The name in an #include line, or nothing for another line.
+std::string_view included_name(std::string_view line) {
+  line = trim(line);
+  if (!line.starts_with('#') || !trim(line.substr(1)).starts_with("include")) return {};
+  const std::size_t open = line.find_first_of("<\"");
+  if (open == std::string_view::npos) return {};
+  line.remove_prefix(open + 1);
+  return line.substr(0, line.find_first_of(">\""));
+}
+
+class RuntimePart {
+ public:
+  // Adds a file and all that it includes. Returns false if the runtime has none of that name.
+  bool add(const fs::path& name) {
+    if (files_.contains(name)) return true;
+    for (const char* root : {".", "rt/include", "wasi/include", "third-party"}) {
+      if (!fs::is_regular_file(share_ / root / name)) continue;
+      add_included(files_[name] = read_file(share_ / root / name), name.parent_path());
+      return true;
+    }
+    return false;
+  }
+
+  void require(const fs::path& name) {
+    if (!add(name)) throw Error(fmt::format("{}: {} is missing", share_.native(), name.native()));
+  }
+
+  // What is not found belongs to the C library, or to the module.
+  void add_included(std::string_view text, const fs::path& directory = {}) {
+    for (const std::string_view line : split(text, '\n')) {
+      const fs::path name = included_name(line);
+      if (!name.empty() && !add((directory / name).lexically_normal())) add(name);
+    }
+  }
+
+  void require_sources(std::string_view directory) {
+    for (const fs::path& source : compile::RuntimeFiles().sources()) {
+      const fs::path name = source.lexically_relative(share_);
+      if (*name.begin() == directory) require(name);
+    }
+  }
+
+  [[nodiscard]] const std::map<fs::path, std::string>& files() const { return files_; }
+
+ private:
+  fs::path share_ = install_prefix() / "share/smelt";
+  std::map<fs::path, std::string> files_;
+};
+
+}  // namespace
+
+std::vector<compile::SourceFile> standalone_files(
+    const Standalone& module, const std::vector<compile::SourceFile>& generated) {
+  RuntimePart runtime;
+  runtime.require_sources("rt");
+  runtime.require("LICENSE");
+  if (module.uses_wasi) {
+    runtime.require_sources("wasi");
+    runtime.require("smelt/wasi_cxx.h");
+  }
+  for (const compile::SourceFile& file : generated) runtime.add_included(file.text);
+  if (runtime.files().contains("smelt/simde.h")) runtime.require("simde/COPYING");
+
+  std::vector<compile::SourceFile> files;
+  targets::Words sources;
+  targets::Words headers;
+  const auto list = [&](const std::string& name) {
+    if (name.ends_with(".c")) sources.push_back(name);
+    if (name.ends_with(".h") || name.ends_with(".def")) headers.push_back(name);
+  };
+  for (const compile::SourceFile& file : generated) list(file.name);
+  for (const auto& [name, text] : runtime.files()) {
+    files.push_back({std::string(kRuntime) + name.native(), text});
+    list(files.back().name);
+  }
+  files.push_back(
+      {"Makefile",
+       fmt::format(kMakefile, fmt::arg("mark", kMark), fmt::arg("name", module.name),
+                   fmt::arg("clang", join_words(module.clang_flags)),
+                   fmt::arg("gcc", join_words(module.gcc_flags)),
+                   fmt::arg("zig", join_words(module.zig_flags)),
+                   fmt::arg("sources", fmt::join(sources, " \\\n  ")),
+                   fmt::arg("headers", fmt::join(headers, " \\\n  ")), fmt::arg("tab", '\t'))});
+  return files;
+}
+
+void check_standalone_directory(const fs::path& directory) {
+  const fs::path makefile = directory / "Makefile";
+  std::error_code missing;
+  if (fs::exists(makefile, missing) && !read_file(makefile).starts_with(kMark)) {
+    throw Error(makefile.native() + ": smelt did not write this file, and will not replace it");
+  }
+}
+
+}  // namespace smelt::cli
