@@ -10,6 +10,7 @@
 
 #include "bench/harness.h"
 #include "bench/report/report.h"
+#include "cli/assembler.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "support/error.h"
@@ -178,9 +179,10 @@ bench::Workload module_workload(const Words& operands, const std::string& native
   const std::string name = fs::path(input.name()).stem();
   const fs::path copy = fs::absolute(work / (name + ".wasm"));
   input.attribute_errors([&] {
-    read_module(input.bytes());
+    read_module(input.bytes(), read_options());
     const bool binary = input.bytes().starts_with(kBinaryMagic);
-    write_file(copy, binary ? input.bytes() : read::assemble(input.bytes()));
+    write_file(copy,
+               binary ? input.bytes() : read::assemble(input.bytes(), read_options().assembler));
   });
   bench::Module module = {name, {{"wasm", copy}}};
   if (!native.empty()) {

@@ -10,28 +10,19 @@ namespace {
 
 using Features = std::set<std::string_view>;
 
-// An operation belongs to the feature of the first row that its name has a part of.
-constexpr std::pair<std::string_view, std::string_view> kOperations[] = {
-    {"relaxed", "relaxed-simd"},
-    {"x16", "simd"},
-    {"x8", "simd"},
-    {"x4", "simd"},
-    {"x2", "simd"},
-    {"atomic.", "threads"},
-    {"return_call", "tail-call"},
-    {"throw_ref", "exceptions"},
-    {"catch", "exceptions"},
-    {"trunc_sat", "saturating-float-to-int"},
-    {"i128.", "wide-arithmetic"},
-    {"memory.copy", "bulk-memory"},
-    {"memory.fill", "bulk-memory"},
-    {"memory.init", "bulk-memory"},
-    {"table.copy", "bulk-memory"},
-    {"table.init", "bulk-memory"},
-    {".drop", "bulk-memory"},
-    {"ref.as_non_null", "function-references"},
-    {"table.", "reference-types"},
-    {"ref.", "reference-types"},
+constexpr std::pair<ir::Feature, std::string_view> kNames[] = {
+    {ir::Feature::BulkMemory, "bulk-memory"},
+    {ir::Feature::Exceptions, "exceptions"},
+    {ir::Feature::FunctionReferences, "function-references"},
+    {ir::Feature::Gc, "gc"},
+    {ir::Feature::ReferenceTypes, "reference-types"},
+    {ir::Feature::RelaxedSimd, "relaxed-simd"},
+    {ir::Feature::SaturatingFloatToInt, "saturating-float-to-int"},
+    {ir::Feature::SignExtension, "sign-extension"},
+    {ir::Feature::Simd, "simd"},
+    {ir::Feature::TailCall, "tail-call"},
+    {ir::Feature::Threads, "threads"},
+    {ir::Feature::WideArithmetic, "wide-arithmetic"},
 };
 
 void add_type(Features& features, ir::Type type) {
@@ -43,24 +34,15 @@ void add_declared_type(Features& features, const ir::ValueType& type) {
   add_type(features, type.type);
   if (type.type != ir::Type::Ref) return;
   features.insert("reference-types");
-  if (type.code.size() > 1) features.insert("function-references");
+  if (type != ir::kFuncRef && type != ir::kExternRef) features.insert("function-references");
 }
 
 void add_code(Features& features, const ir::Module& module) {
-  std::set<ir::Op> ops;
   for (const ir::Function& function : module.functions) {
     for (const ir::Type type : function.body.variables) add_type(features, type);
-    for (const ir::Inst& inst : function.body.code) {
-      ops.insert(inst.op);
-      add_type(features, inst.type);
-    }
   }
-  for (const ir::Op op : ops) {
-    for (const auto& [part, feature] : kOperations) {
-      if (info(op).text.find(part) == std::string_view::npos) continue;
-      features.insert(feature);
-      break;
-    }
+  for (const auto& [feature, name] : kNames) {
+    if (module.features.has(feature)) features.insert(name);
   }
 }
 
@@ -94,7 +76,6 @@ std::vector<std::string> features_of(const ir::Module& module) {
   for (const ir::ElementSegment& segment : module.elements) {
     add_if(segment.offset.size() > 1, "extended-const");
   }
-  add_if(module.uses_sign_extension, "sign-extension");
   add_if(module.memories.size() > 1, "multi-memory");
   add_if(module.tables.size() > 1, "reference-types");
   add_if(!module.tags.empty(), "exceptions");

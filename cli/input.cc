@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "cli/assembler.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "targets/program.h"
@@ -73,7 +74,7 @@ void run_passes(ir::Module& module, const PassOptions& options) {
 
 compile::Sources translate_program(const Input& input, const ProgramOptions& options,
                                    const compile::Words& built_in) {
-  ir::Module module = read_module(input.bytes());
+  ir::Module module = read_module(input.bytes(), read_options());
   compile::check_imports(module, options.run.trap_unknown_imports());
   run_passes(module, options.passes);
   return sources_of(compile::emit_program(module, options.unit_size, built_in),
@@ -82,7 +83,7 @@ compile::Sources translate_program(const Input& input, const ProgramOptions& opt
 
 compile::Sources translate_library(const Input& input, const ProgramOptions& options,
                                    const std::string& name, const std::string& header_file) {
-  ir::Module module = read_module(input.bytes());
+  ir::Module module = read_module(input.bytes(), read_options());
   run_passes(module, options.passes);
   return sources_of(compile::emit_library(module, options.unit_size, name, header_file),
                     options.compiler.verbose);

@@ -47,6 +47,9 @@ The timeout ran out.
 The guest trapped.
 .SH ENVIRONMENT
 .TP
+.B SMELT_ASSEMBLER
+The program for text that smelt cannot read itself: wasm-tools, Binaryen's wasm-as, or "none".
+.TP
 .B SMELT_CC
 The C compiler.
 .TP

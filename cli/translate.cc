@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "cli/assembler.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/options.h"
@@ -147,7 +148,7 @@ int translate_command(Parser& parser) {
   Translation translation;
   Standalone standalone = {.name = output.name};
   input.attribute_errors([&] {
-    ir::Module module = read_module(input.bytes());
+    ir::Module module = read_module(input.bytes(), read_options());
     run_passes(module, passes);
     translation = emit_ir ? Translation{.units = {print_ir(module)}} : emit(module, output);
     standalone.uses_wasi = uses_wasi(module);

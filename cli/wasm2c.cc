@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 
+#include "cli/assembler.h"
 #include "cli/commands.h"
 #include "cli/features.h"
 #include "cli/input.h"
@@ -178,7 +179,7 @@ int wasm2c_command(Parser& parser) {
   if (request.output_count > 1) options.prelude_file = request.beside_output("-impl.h").filename();
   wasm2c::Files files;
   input.attribute_errors([&] {
-    ir::Module module = read_module(input.bytes());
+    ir::Module module = read_module(input.bytes(), read_options());
     check_features(module, request.disabled);
     if (request.no_debug_names) forget_debug_names(module);
     options.module_name = module_name(request, module, operand);

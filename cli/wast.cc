@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/assembler.h"
 #include "cli/build_cache.h"
 #include "cli/commands.h"
 #include "cli/input.h"
@@ -101,7 +102,7 @@ wast::Report run_contained(const Input& input, const wast::ScriptOptions& option
 }  // namespace
 
 int wast_command(Parser& parser) {
-  wast::ScriptOptions options;
+  wast::ScriptOptions options = {.read = read_options()};
   compile::CompilerOptions compiler;
   double timeout = options.timeout.count();
   parser.option("--timeout", "SECONDS", "Stop a compiled script after this long (default 300)",

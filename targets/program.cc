@@ -43,10 +43,10 @@ std::string describe(const HostFunction& function) {
     if (code == ':') {
       types = &signature.results;
     } else {
-      types->push_back({code == 'I' ? ir::Type::I64 : ir::Type::I32, std::string(1, code)});
+      types->push_back({ir::type_of_letter(code)});
     }
   }
-  return ir::to_text(signature);
+  return ir::Types().text(signature);
 }
 
 std::string c_string(std::string_view text) {
@@ -103,7 +103,8 @@ Program emit(const ir::Module& module, EmitOptions options) {
 bool is_provided(const ir::Module& module, const ir::Import& import) {
   if (import.kind != ir::Kind::Func) return import.kind == ir::Kind::Memory;
   const HostFunction* offered = find_host_function(import);
-  return offered != nullptr && offered->signature == module.signature_of(import.index).code();
+  return offered != nullptr &&
+         offered->signature == module.types.code(module.signature_of(import.index));
 }
 
 void check_imports(const ir::Module& module, bool trap_unknown_functions) {

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,8 +14,17 @@
 
 namespace smelt {
 
+// Turns text into a binary module. Returns nothing if there is no program to do that, and throws
+// ModuleError if it refuses the text.
+using Assembler = std::function<std::optional<std::string>(std::string_view text)>;
+
+struct ReadOptions {
+  Assembler assembler;    // for text that wabt cannot read; may be empty
+  bool allow_gc = false;  // for a module that will only be looked at
+};
+
 // Decodes and validates a binary or text module, told apart by content. Throws ModuleError.
-ir::Module read_module(std::string_view bytes);
+ir::Module read_module(std::string_view bytes, const ReadOptions& options = {});
 
 enum class Bounds : std::uint8_t {
   Guard,     // guard pages where they can serve, explicit checks for the other memories

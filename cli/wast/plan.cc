@@ -43,6 +43,7 @@ class Obstacle : public std::runtime_error {
 struct Export {
   ir::Kind kind = ir::Kind::Func;
   ir::Signature type;  // a global's type is its one result
+  std::string type_text;
 };
 
 struct Definition {
@@ -102,6 +103,7 @@ Definition outline(const ir::Module& module) {
   for (const ir::Export& item : module.exports) {
     Export& entry = definition.exports[item.name];
     entry.kind = item.kind;
+    entry.type_text = describe(module, item.kind, item.index);
     if (item.kind == ir::Kind::Func) entry.type = module.signature_of(item.index);
     if (item.kind == ir::Kind::Global) entry.type.results = {module.globals[item.index].type};
   }
@@ -117,7 +119,8 @@ bool mentions_gc(const ScriptCommand& command, const read::ScriptAction& action)
 
 class Planner {
  public:
-  explicit Planner(OptimizeOptions options) : options_(std::move(options)) {}
+  Planner(ReadOptions reading, OptimizeOptions options)
+      : reading_(std::move(reading)), options_(std::move(options)) {}
 
   void add(const ScriptCommand& command) {
     try {
@@ -159,14 +162,14 @@ class Planner {
     const ErrorClass expected =
         command.kind == Command::AssertMalformed ? ErrorClass::Malformed : ErrorClass::Invalid;
     try {
-      const ir::Module module = source.read();
+      const ir::Module module = source.read({reading_.assembler, true});
       if (const auto excuse = excuse_acceptance(source, module, command.text))
         throw Obstacle::skip(*excuse);
       throw Obstacle::failure(
           fmt::format("the module was accepted; expected \"{}\"", command.text));
     } catch (const ModuleError& error) {
       // A gap in the reader can keep a module from being validated, but not from being malformed.
-      const bool may_be_gap = expected == ErrorClass::Invalid && excuse_refusal(source, error);
+      const bool may_be_gap = expected == ErrorClass::Invalid && excuse_refusal(error);
       if (class_of(error) == expected && !may_be_gap) {
         ++plan_.report.passed;
         return;
@@ -180,7 +183,7 @@ class Planner {
   }
 
   std::shared_ptr<const Definition> translate(const ScriptModule& source) {
-    ir::Module module = source.read();
+    ir::Module module = source.read(reading_);
     Definition definition = outline(module);
     definition.number = plan_.modules.size();
     optimize(module, options_);
@@ -197,7 +200,7 @@ class Planner {
       if (!known) known = translate(source);
       return {.definition = known};
     } catch (const ModuleError& error) {
-      const auto excuse = excuse_refusal(source, error);
+      const auto excuse = excuse_refusal(error);
       return {.obstacle = excuse ? Obstacle::skip(*excuse)
                                  : Obstacle::failure(describe_refusal(source, error))};
     } catch (const std::exception& error) {
@@ -240,7 +243,7 @@ class Planner {
     }
     const ir::Signature& type = found->second.type;
     if (!std::ranges::equal(action.arguments, type.params, can_pass)) {
-      throw Obstacle::failure("the arguments do not suit " + ir::to_text(type));
+      throw Obstacle::failure("the arguments do not suit " + found->second.type_text);
     }
 
     Step step = {.command = &command};
@@ -261,6 +264,7 @@ class Planner {
     plan_.steps.push_back(std::move(step));
   }
 
+  ReadOptions reading_;
   OptimizeOptions options_;
   Plan plan_;
   Scope definitions_;
@@ -273,8 +277,9 @@ class Planner {
 
 }  // namespace
 
-Plan plan_script(const std::vector<ScriptCommand>& commands, const OptimizeOptions& options) {
-  Planner planner(options);
+Plan plan_script(const std::vector<ScriptCommand>& commands, const ReadOptions& reading,
+                 const OptimizeOptions& options) {
+  Planner planner(reading, options);
   for (const ScriptCommand& command : commands) planner.add(command);
   return std::move(planner).finish();
 }

@@ -25,6 +25,7 @@ struct Plan {
 };
 
 // The plan points into `commands`.
-Plan plan_script(const std::vector<read::ScriptCommand>& commands, const OptimizeOptions& options);
+Plan plan_script(const std::vector<read::ScriptCommand>& commands, const ReadOptions& reading,
+                 const OptimizeOptions& options);
 
 }  // namespace smelt::wast

@@ -193,7 +193,7 @@ void judge_all(const std::vector<Step>& steps, const ProcessResult& run, Report&
 Report run_script(std::string_view text, const ScriptOptions& options,
                   compile::Toolchain& toolchain) {
   const std::vector<ScriptCommand> commands = read::read_script(text);
-  Plan plan = plan_script(commands, options.optimize);
+  Plan plan = plan_script(commands, options.read, options.optimize);
   Report report = std::move(plan.report);
   if (commands.empty()) report.failures.push_back({0, "the script has no commands"});
   try {

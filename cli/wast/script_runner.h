@@ -11,6 +11,7 @@
 namespace smelt::wast {
 
 struct ScriptOptions {
+  ReadOptions read;
   OptimizeOptions optimize;
   Seconds timeout{300};     // for the compiled script's run
   compile::Words emulator;  // the command that starts it, if it is for another machine

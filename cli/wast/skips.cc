@@ -2,7 +2,8 @@
 #include "cli/wast/skips.h"
 
 #include <array>
-#include <span>
+
+#include "translator/read/text.h"
 
 namespace smelt::wast {
 namespace {
@@ -13,18 +14,6 @@ struct Gap {
   std::string_view reason;
 };
 
-constexpr std::string_view kQuotedIdentifiers = "wabt's reader has no quoted identifiers";
-constexpr std::string_view kOddAnnotations = "wabt's reader has only some forms of annotation";
-
-// The message is the reader's.
-constexpr std::array kWronglyRefused = {
-    Gap{"$\"", "unexpected token $\"", kQuotedIdentifiers},
-    Gap{"((@", "unexpected token", kOddAnnotations},
-    Gap{"(@", "unexpected char", kOddAnnotations},
-    Gap{"exn)", "unexpected token \"exn\"", "wabt's reader has no (ref exn) in text"},
-    Gap{"(table i64", "must be <= (4294967295)", "wabt's reader has no table limits above 32 bits"},
-};
-
 // The message is the script's.
 constexpr std::array kWronglyAccepted = {
     Gap{"$)", "empty identifier", "wabt's reader accepts an empty identifier"},
@@ -33,25 +22,13 @@ constexpr std::array kWronglyAccepted = {
     Gap{"(@\"", "malformed UTF-8", "wabt's reader does not check an annotation's name"},
 };
 
-std::optional<std::string_view> find_gap(std::span<const Gap> gaps,
-                                         const read::ScriptModule& source,
-                                         std::string_view message) {
-  if (source.form == read::ScriptModule::Form::Binary) return std::nullopt;
-  for (const Gap& gap : gaps) {
-    if (message.find(gap.in_message) != std::string_view::npos &&
-        source.source.find(gap.in_source) != std::string::npos) {
-      return gap.reason;
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
-std::optional<std::string_view> excuse_refusal(const read::ScriptModule& source,
-                                               const ModuleError& error) {
+std::optional<std::string_view> excuse_refusal(const ModuleError& error) {
   if (error.kind() == ModuleError::Kind::UsesGc) return kNeedsGc;
-  return find_gap(kWronglyRefused, source, error.what());
+  if (std::string_view(error.what()).find(read::kInstallAssembler) == std::string_view::npos)
+    return std::nullopt;
+  return "wabt cannot read the text, and no other assembler is installed";
 }
 
 std::optional<std::string_view> excuse_class(const read::ScriptModule& source,
@@ -60,7 +37,7 @@ std::optional<std::string_view> excuse_class(const read::ScriptModule& source,
       source.source.starts_with("(memory ")) {
     return "obsolete: in WebAssembly 3.0 a limit above 32 bits is invalid, not malformed";
   }
-  return excuse_refusal(source, error);
+  return excuse_refusal(error);
 }
 
 std::optional<std::string_view> excuse_acceptance(const read::ScriptModule& source,
@@ -70,7 +47,13 @@ std::optional<std::string_view> excuse_acceptance(const read::ScriptModule& sour
       (message == "multiple tables" && module.tables.size() > 1)) {
     return "obsolete: WebAssembly 3.0 allows several memories and tables";
   }
-  return find_gap(kWronglyAccepted, source, message);
+  for (const Gap& gap : kWronglyAccepted) {
+    if (source.form != read::ScriptModule::Form::Binary && message.starts_with(gap.in_message) &&
+        source.source.find(gap.in_source) != std::string::npos) {
+      return gap.reason;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace smelt::wast

@@ -13,8 +13,7 @@ namespace smelt::wast {
 inline constexpr std::string_view kNeedsGc = "GC";
 
 // For a module that was refused with `error`, perhaps before the reader saw what the script tests.
-std::optional<std::string_view> excuse_refusal(const read::ScriptModule& source,
-                                               const ModuleError& error);
+std::optional<std::string_view> excuse_refusal(const ModuleError& error);
 
 // For a module that was refused with `error`, although the script expects another class of refusal,
 // with `message`.

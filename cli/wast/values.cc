@@ -48,8 +48,8 @@ Bits to_bits(const ScriptValue& value) {
 
 bool can_pass(const ScriptValue& value, const ir::ValueType& type) {
   if (type_letter(value.type) != type_letter(type.type)) return false;
-  if (value.kind == ScriptValue::Kind::Null) return !type.code.starts_with('!');
-  return value.kind == ScriptValue::Kind::Number || type.code.ends_with('x');
+  if (value.kind == ScriptValue::Kind::Null) return type.nullable;
+  return value.kind == ScriptValue::Kind::Number || type.heap == ir::Heap::Extern;
 }
 
 bool matches(const ScriptValue& pattern, Type type, const Bits& bits) {

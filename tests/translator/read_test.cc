@@ -1,12 +1,11 @@
 // What the reader accepts, and how it says no.
-#include "tests/translator/translate.h"
+#include "tests/translator/binary.h"
 #include "translator/read/limits.h"
 #include "translator/read/text.h"
 
 namespace smelt {
 namespace {
 
-using namespace std::string_literals;
 using Kind = ModuleError::Kind;
 
 void expect_refused(const std::string& bytes, Kind kind, std::string_view cause) {
@@ -17,29 +16,6 @@ void expect_refused(const std::string& bytes, Kind kind, std::string_view cause)
     EXPECT_EQ(error.kind(), kind) << error.what();
     EXPECT_THAT(error.what(), HasSubstr(cause));
   }
-}
-
-std::string repeat(std::string_view text, std::size_t count) {
-  std::string result;
-  for (std::size_t i = 0; i < count; ++i) result += text;
-  return result;
-}
-
-std::string leb(std::size_t number) {
-  std::string bytes;
-  for (; number >= 0x80; number >>= 7) bytes += static_cast<char>(number | 0x80);
-  return bytes + static_cast<char>(number);
-}
-
-std::string section(char id, const std::string& content) {
-  return id + leb(content.size()) + content;
-}
-
-// A binary with one function that takes and returns nothing. The text format cannot say these
-// things.
-std::string with_body(const std::string& body) {
-  return "\0asm\1\0\0\0"s + section(1, "\1\x60\0\0"s) + section(3, "\1\0"s) +
-         section(10, "\1" + leb(body.size()) + body);
 }
 
 std::string nested_blocks(std::size_t depth) {

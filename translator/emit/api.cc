@@ -191,7 +191,7 @@ class ApiWriter {
       default: {
         const ir::Global& global = module_.globals[import.index];
         return fmt::format("SMELT_GLOBAL, {{.global = {{(void*){}, {}, {}}}}}", given,
-                           quote(global.type.code), global.is_mutable);
+                           quote(module_.types.code(global.type)), global.is_mutable);
       }
     }
   }

@@ -54,7 +54,7 @@ class CallWriter {
       return fmt::format("table_callee({}, {}, {})", unit_.table(inst_.index), operand(0),
                          unit_.signature(type()));
     }
-    return fmt::format("slot_callee({}, {}, {}, {}, {})", unit_.slots(inst_.index),
+    return fmt::format("slot_callee({}, {}, {}u, {}, {})", unit_.slots(inst_.index),
                        table.constant->size(), table.limits.minimum, operand(0), type() + 1);
   }
 

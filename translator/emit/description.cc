@@ -157,15 +157,15 @@ class DescriptionWriter {
       case Kind::Global: {
         const ir::Global& global = module_.globals[index];
         imported = global.imported;
-        type =
-            fmt::format(".is_mutable = {}, .type = {}", global.is_mutable, quote(global.type.code));
+        type = fmt::format(".is_mutable = {}, .type = {}", global.is_mutable,
+                           quote(module_.types.code(global.type)));
         break;
       }
       case Kind::Table: {
         const ir::Table& table = module_.tables[index];
         imported = table.imported;
         type = fmt::format(".table = &(const smelt_table_type){{{}, {}}}",
-                           quote(table.element.code), limits_fields(table.limits));
+                           quote(module_.types.code(table.element)), limits_fields(table.limits));
         break;
       }
       case Kind::Memory: {
@@ -265,7 +265,7 @@ std::string signature_definitions(Unit& unit, const std::set<Index>& types) {
   std::string text = types.empty() ? "" : "\n";
   for (const Index type : types) {
     text += fmt::format("const char {}[] = {};\n", unit.signature(type),
-                        quote(unit.module.types[type].code()));
+                        quote(unit.module.types.code(unit.module.types[type])));
   }
   return text;
 }

@@ -76,7 +76,8 @@ const char* public_type(Type type) {
 
 std::string tuple_name(const ir::Signature& signature) {
   std::string name = "smelt_results_";
-  for (const ir::ValueType& type : signature.results) name += type.is_reference() ? "r" : type.code;
+  for (const ir::ValueType& type : signature.results)
+    name += type.is_reference() ? 'r' : letter_of(type.type);
   return name;
 }
 

@@ -21,9 +21,7 @@
 
 namespace smelt::ir {
 
-using Index = std::uint32_t;
 using Value = Index;
-inline constexpr Index kNone = UINT32_MAX;
 
 using Vector = std::array<std::uint8_t, 16>;
 

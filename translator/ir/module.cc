@@ -27,11 +27,13 @@ std::uint64_t Memory::minimum_bytes() const {
 
 std::string describe(const Module& module, Kind kind, Index index) {
   switch (kind) {
-    case Kind::Func: return to_text(module.signature_of(index));
-    case Kind::Tag: return to_text(module.types[module.tags[index].type]).replace(1, 4, "tag");
+    case Kind::Func: return module.types.text(module.signature_of(index));
+    case Kind::Tag:
+      return module.types.text(module.types[module.tags[index].type]).replace(1, 4, "tag");
     case Kind::Table: {
       const Table& table = module.tables[index];
-      return fmt::format("(table {} {})", limits_to_text(table.limits), to_text(table.element));
+      return fmt::format("(table {} {})", limits_to_text(table.limits),
+                         module.types.text(table.element));
     }
     case Kind::Memory: {
       const Memory& memory = module.memories[index];
@@ -41,7 +43,7 @@ std::string describe(const Module& module, Kind kind, Index index) {
     }
     case Kind::Global: {
       const Global& global = module.globals[index];
-      const std::string type = to_text(global.type);
+      const std::string type = module.types.text(global.type);
       return fmt::format("(global {})", global.is_mutable ? "(mut " + type + ")" : type);
     }
   }

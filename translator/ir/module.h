@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "translator/ir/body.h"
+#include "translator/ir/feature.h"
 #include "translator/ir/types.h"
 
 namespace smelt::ir {
@@ -115,8 +116,8 @@ struct DataSegment {
 };
 
 struct Module {
-  std::string name;              // from the name section; may be empty
-  std::vector<Signature> types;  // without duplicates, so equal types have equal indices
+  std::string name;  // from the name section; may be empty
+  Types types;
   std::vector<Import> imports;
   std::vector<Export> exports;
   std::vector<Function> functions;
@@ -127,7 +128,7 @@ struct Module {
   std::vector<ElementSegment> elements;
   std::vector<DataSegment> data;
   Index start = kNone;
-  bool uses_sign_extension = false;  // the code cannot say, since signed loads become the same
+  Features features;  // of its instructions; and GC, wherever that is used
 
   // Set by passes: a function, added after the module's own, that initialises an instance.
   Index initializer = kNone;

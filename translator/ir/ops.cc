@@ -1,7 +1,6 @@
 #include "translator/ir/ops.h"
 
 #include <iterator>
-#include <unordered_map>
 
 namespace smelt::ir {
 namespace {
@@ -39,16 +38,5 @@ Type OpInfo::operand(std::size_t position) const { return type_of_letter(signatu
 Type OpInfo::result() const { return type_of_letter(signature.back()); }
 
 const OpInfo& info(Op op) { return kOps[static_cast<std::size_t>(op)]; }
-
-std::optional<Op> find_op(std::string_view text) {
-  static const auto by_text = [] {
-    std::unordered_map<std::string_view, Op> map;
-    for (std::size_t i = 0; i < std::size(kOps); ++i) map.emplace(kOps[i].text, static_cast<Op>(i));
-    return map;
-  }();
-  const auto found = by_text.find(text);
-  if (found == by_text.end()) return std::nullopt;
-  return found->second;
-}
 
 }  // namespace smelt::ir

@@ -30,8 +30,8 @@ inline constexpr Flags kIgnoresNan = 1U << 10;  // it is free to treat all NaN o
 inline constexpr Flags kQuiets = 1U << 11;      // a NaN result must be quiet
 inline constexpr Flags kArithmetic = kIgnoresNan | kQuiets;
 inline constexpr Flags kNeverNan = 1U << 12;
-inline constexpr Flags kSimde = 1U << 13;  // its helper needs SIMDe
-inline constexpr Flags kBulk = 1U << 14;   // it may go through a whole memory or table
+inline constexpr Flags kSimde = 1U << 13;       // its helper needs SIMDe
+inline constexpr Flags kBulk = 1U << 14;        // it may go through a whole memory or table
 inline constexpr Flags kNamesTable = 1U << 15;  // it reads or changes a table, other than to call
 inline constexpr Flags kNamesLane = 1U << 16;   // it has the field `lane`
 
@@ -80,7 +80,5 @@ inline bool has_any(Op op, Flags flags) { return (info(op).flags & flags) != 0; 
 inline bool is_direct_call(Op op) { return op == Op::Call || op == Op::TailCall; }
 
 Type type_of_letter(char letter);
-
-std::optional<Op> find_op(std::string_view text);
 
 }  // namespace smelt::ir

@@ -81,7 +81,8 @@ std::string print(const Module& module) {
   for (Index i = 0; i < module.functions.size(); ++i) {
     const Function& function = module.functions[i];
     if (function.imported || !function.live) continue;
-    text += fmt::format("\nf{} {} {}\n", i, quote(function.name), to_text(module.signature_of(i)));
+    text += fmt::format("\nf{} {} {}\n", i, quote(function.name),
+                        module.types.text(module.signature_of(i)));
     text += print(function.body);
   }
   return text;

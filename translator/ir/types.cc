@@ -1,33 +1,59 @@
 #include "translator/ir/types.h"
 
+#include <algorithm>
 #include <string_view>
+#include <utility>
 
 namespace smelt::ir {
 namespace {
 
-std::string list_to_text(std::string_view keyword, const std::vector<ValueType>& types) {
-  if (types.empty()) return "";
-  std::string text = " (" + std::string(keyword);
-  for (const ValueType& type : types) text += " " + to_text(type);
-  return text + ")";
+constexpr std::string_view kHeapNames[] = {"bot",      "",       "func",  "nofunc", "extern",
+                                           "noextern", "exn",    "noexn", "any",    "eq",
+                                           "i31",      "struct", "array", "none"};
+
+// Writes a group so that two are equal exactly when their keys are.
+class Key {
+ public:
+  explicit Key(Index first) : first_(first) {}
+
+  void add(const DefinedType& type) {
+    for (const std::size_t number :
+         {static_cast<std::size_t>(type.form), static_cast<std::size_t>(type.is_final),
+          type.params.size(), type.results.size(), type.fields.size()}) {
+      add(static_cast<Index>(number));
+    }
+    add(type.supertype == kNone ? kNone : relative(type.supertype));
+    for (const ValueType value : type.params) add(value);
+    for (const ValueType value : type.results) add(value);
+    for (const Field& field : type.fields) {
+      add(field.type);
+      text += static_cast<char>(2 * field.packed_size + (field.is_mutable ? 1 : 0));
+    }
+  }
+
+  std::string text;
+
+ private:
+  [[nodiscard]] Index relative(Index type) const {
+    return type < first_ ? 2 * type : 2 * (type - first_) + 1;
+  }
+  void add(Index number) { text.append(reinterpret_cast<const char*>(&number), sizeof number); }
+  void add(ValueType value) {
+    text += static_cast<char>(value.type);
+    if (!value.is_reference()) return;
+    text += static_cast<char>(2 * static_cast<int>(value.heap) + (value.nullable ? 1 : 0));
+    if (value.heap == Heap::Defined) add(relative(value.index));
+  }
+
+  Index first_;
+};
+
+bool is_bottom(Heap heap) {
+  return heap == Heap::NoFunc || heap == Heap::NoExtern || heap == Heap::NoExn ||
+         heap == Heap::None;
 }
 
 }  // namespace
-
-bool ValueType::is_subtype_of(const ValueType& other) const {
-  if (other.code.starts_with('!') && !code.starts_with('!')) return false;
-  const std::string given = code.substr(code.starts_with('!') ? 1 : 0);
-  const std::string wanted = other.code.substr(other.code.starts_with('!') ? 1 : 0);
-  return given == wanted || (given.starts_with('(') && wanted == "r");
-}
-
-std::string Signature::code() const {
-  std::string text;
-  for (const ValueType& type : params) text += type.code;
-  text += ':';
-  for (const ValueType& type : results) text += type.code;
-  return text;
-}
 
 Type Signature::result_type() const {
   if (results.size() > 1) return Type::Tuple;
@@ -63,20 +89,126 @@ const char* to_text(Type type) {
   return "";
 }
 
-std::string to_text(const ValueType& type) {
-  if (!type.is_reference()) return to_text(type.type);
-  const bool nullable = !type.code.starts_with('!');
-  const std::string target = type.code.substr(nullable ? 0 : 1);
-  if (target.size() > 1) return (nullable ? "(ref null " : "(ref ") + target + ")";
-  std::string heap = "func";
-  if (target == "x") heap = "extern";
-  if (target == "e") heap = "exn";
-  return nullable ? heap + "ref" : "(ref " + heap + ")";
+char letter_of(Type type) { return "-iIfFvrew-"[static_cast<int>(type)]; }
+
+// ---- Equality ----
+
+Index Types::add_group(std::vector<DefinedType> group) {
+  Key key(size());
+  for (const DefinedType& type : group) key.add(type);
+  const auto [entry, is_new] = groups_.try_emplace(std::move(key.text), size());
+  if (!is_new) return entry->second;
+  if (group.size() == 1) group[0].code_length = code_length_of(group[0]);
+  for (DefinedType& type : group) types_.push_back(std::move(type));
+  return entry->second;
 }
 
-std::string to_text(const Signature& signature) {
-  return "(func" + list_to_text("param", signature.params) +
-         list_to_text("result", signature.results) + ")";
+Index Types::add(Signature signature) { return add_group({DefinedType{std::move(signature)}}); }
+
+// It stops growing where no module could be accepted, so that it cannot overflow.
+std::uint64_t Types::code_length_of(const DefinedType& type) const {
+  if (type.form != Heap::Func || !type.is_final || type.supertype != kNone) return 0;
+  std::uint64_t length = 1;
+  for (const auto* list : {&type.params, &type.results}) {
+    for (const ValueType value : *list) {
+      length += value.is_reference() && !value.nullable ? 2 : 1;
+      if (value.is_reference() && !predates_gc(value.heap)) return 0;
+      if (value.heap != Heap::Defined) continue;
+      if (value.index >= size() || types_[value.index].code_length == 0) return 0;
+      length += types_[value.index].code_length + 1;
+    }
+  }
+  return std::min<std::uint64_t>(length, UINT32_MAX);
+}
+
+// ---- Subtyping ----
+
+bool Types::is_subtype(Index given, Index wanted) const {
+  while (given != kNone && given > wanted) given = types_[given].supertype;
+  return given == wanted;
+}
+
+Heap Types::top_of(ValueType reference) const {
+  switch (reference.heap == Heap::Defined ? types_[reference.index].form : reference.heap) {
+    case Heap::Bottom: return Heap::Bottom;
+    case Heap::Func:
+    case Heap::NoFunc: return Heap::Func;
+    case Heap::Extern:
+    case Heap::NoExtern: return Heap::Extern;
+    case Heap::Exn:
+    case Heap::NoExn: return Heap::Exn;
+    default: return Heap::Any;
+  }
+}
+
+bool Types::matches(ValueType given, ValueType wanted) const {
+  if (given == wanted || given.type == Type::None) return true;
+  if (!given.is_reference() || !wanted.is_reference()) return false;
+  if (given.nullable && !wanted.nullable) return false;
+  if (given.heap == Heap::Bottom) return true;
+  const Heap top = top_of(given);
+  if (top != top_of(wanted)) return false;
+  if (wanted.heap == top || is_bottom(given.heap)) return true;
+  if (wanted.heap == Heap::Defined)
+    return given.heap == Heap::Defined && is_subtype(given.index, wanted.index);
+  const Heap form = given.heap == Heap::Defined ? types_[given.index].form : given.heap;
+  return form == wanted.heap || (wanted.heap == Heap::Eq && form != Heap::Any);
+}
+
+bool Types::matches(std::span<const ValueType> given, std::span<const ValueType> wanted) const {
+  return std::ranges::equal(given, wanted, [&](ValueType a, ValueType b) { return matches(a, b); });
+}
+
+bool Types::matches(const Field& given, const Field& wanted) const {
+  return given.packed_size == wanted.packed_size && given.is_mutable == wanted.is_mutable &&
+         (wanted.is_mutable ? given.type == wanted.type : matches(given.type, wanted.type));
+}
+
+bool Types::extends(const DefinedType& given, const DefinedType& wanted) const {
+  return !wanted.is_final && given.form == wanted.form && matches(wanted.params, given.params) &&
+         matches(given.results, wanted.results) && given.fields.size() >= wanted.fields.size() &&
+         std::equal(wanted.fields.begin(), wanted.fields.end(), given.fields.begin(),
+                    [&](const Field& above, const Field& below) { return matches(below, above); });
+}
+
+// ---- Spelling ----
+
+// These two recurse no deeper than a code is long, which read/limits.h bounds.
+std::string Types::code(ValueType type) const {
+  if (!type.is_reference()) return {letter_of(type.type)};
+  const std::string null = type.nullable ? "" : "!";
+  if (type.heap != Heap::Defined)
+    return null + (type.heap == Heap::Extern ? 'x' : letter_of(type.type));
+  return null + "(" + (types_[type.index].code_length != 0 ? code(types_[type.index]) : "") + ")";
+}
+
+std::string Types::code(const Signature& signature) const {
+  std::string text;
+  for (const ValueType type : signature.params) text += code(type);
+  text += ':';
+  for (const ValueType type : signature.results) text += code(type);
+  return text;
+}
+
+std::string Types::text(ValueType type) const {
+  if (!type.is_reference()) return to_text(type.type);
+  std::string heap(kHeapNames[static_cast<int>(type.heap)]);
+  if (type.heap == Heap::Defined) {
+    const DefinedType& target = types_[type.index];
+    heap = target.code_length != 0 ? "(" + code(target) + ")" : std::to_string(target.declared_as);
+  } else if (type.nullable && !is_bottom(type.heap)) {
+    return heap + "ref";
+  }
+  return (type.nullable ? "(ref null " : "(ref ") + heap + ")";
+}
+
+std::string Types::text(const Signature& signature) const {
+  const auto list = [&](const std::string& keyword, const std::vector<ValueType>& types) {
+    std::string words;
+    for (const ValueType type : types) words += " " + text(type);
+    return words.empty() ? words : " (" + keyword + words + ")";
+  };
+  return "(func" + list("param", signature.params) + list("result", signature.results) + ")";
 }
 
 }  // namespace smelt::ir

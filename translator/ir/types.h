@@ -1,26 +1,61 @@
-// Types of values and functions.
+// Types of values, and the types that a module defines (specification, sections 2.3 and 3.3).
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace smelt::ir {
+
+using Index = std::uint32_t;
+inline constexpr Index kNone = UINT32_MAX;
 
 // What code needs to know of a value. Ref and Exn, an exnref, are pointers. I128 exists only inside
 // functions, and Tuple is the type of a call with several results.
 enum class Type : std::uint8_t { None, I32, I64, F32, F64, V128, Ref, Exn, I128, Tuple };
 
-// A value type as the module declares it.
+// What a reference points to. Bottom is below all the others, and only in unreachable code.
+enum class Heap : std::uint8_t {
+  Bottom,
+  Defined,
+  Func,
+  NoFunc,
+  Extern,
+  NoExtern,
+  Exn,
+  NoExn,
+  Any,
+  Eq,
+  I31,
+  Struct,
+  Array,
+  None,
+};
+
+// A value type as the module declares it. With the type None it matches any other.
 struct ValueType {
   Type type = Type::None;
-  std::string code;  // the runtime's spelling, see <smelt/rt.h>: "i", "!x", "(i:i)"
+  Heap heap = Heap::Bottom;  // these three are for references
+  bool nullable = false;
+  Index index = 0;  // in Types, if the heap is Defined
+
+  static constexpr ValueType reference(Heap heap, bool nullable, Index index = 0) {
+    return {heap == Heap::Exn || heap == Heap::NoExn ? Type::Exn : Type::Ref, heap, nullable,
+            index};
+  }
 
   bool operator==(const ValueType&) const = default;
   [[nodiscard]] bool is_exception() const { return type == Type::Exn; }
   [[nodiscard]] bool is_reference() const { return type == Type::Ref || type == Type::Exn; }
-  [[nodiscard]] bool is_subtype_of(const ValueType& other) const;
+  [[nodiscard]] bool has_default() const { return !is_reference() || nullable; }
+  [[nodiscard]] ValueType with_null(bool allowed) const { return {type, heap, allowed, index}; }
 };
+
+inline constexpr ValueType kFuncRef = ValueType::reference(Heap::Func, true);
+inline constexpr ValueType kExternRef = ValueType::reference(Heap::Extern, true);
+inline constexpr ValueType kExnRef = ValueType::reference(Heap::Exn, true);
 
 struct Signature {
   std::vector<ValueType> params;
@@ -28,19 +63,80 @@ struct Signature {
 
   bool operator==(const Signature&) const = default;
 
-  // The runtime's spelling: "iI:f".
-  [[nodiscard]] std::string code() const;
-
   // The type of a call.
   [[nodiscard]] Type result_type() const;
 };
 
+// Of a struct, or the element of an array.
+struct Field {
+  ValueType type;
+  std::uint8_t packed_size = 0;  // 1 or 2 for an i32 that is stored in fewer bytes
+  bool is_mutable = false;
+};
+
+// A function's type is its signature, and the other forms have an empty one.
+struct DefinedType : Signature {
+  Heap form = Heap::Func;  // or Struct, or Array
+  std::vector<Field> fields;
+  Index supertype = kNone;
+  bool is_final = true;
+  Index declared_as = kNone;  // its first index in the module's own type section
+
+  // The length of Types::code, which only a function type of WebAssembly without GC has. Else 0.
+  std::uint64_t code_length = 0;
+};
+
+// A module's defined types, without duplicates: two types are the same exactly when their indices
+// are. They come in recursive groups, and are the same if they are at one place in equal groups.
+class Types {
+ public:
+  const DefinedType& operator[](std::size_t index) const { return types_[index]; }
+  [[nodiscard]] const DefinedType& at(std::size_t index) const { return types_.at(index); }
+  [[nodiscard]] Index size() const { return static_cast<Index>(types_.size()); }
+  [[nodiscard]] auto begin() const { return types_.begin(); }
+  [[nodiscard]] auto end() const { return types_.end(); }
+
+  // Returns the index of the group's first member. In `group`, member k is known as size() + k.
+  Index add_group(std::vector<DefinedType> group);
+  Index add(Signature signature);
+
+  [[nodiscard]] bool is_subtype(Index given, Index wanted) const;
+  [[nodiscard]] bool matches(ValueType given, ValueType wanted) const;
+  [[nodiscard]] bool matches(std::span<const ValueType> given,
+                             std::span<const ValueType> wanted) const;
+  [[nodiscard]] bool matches(const Field& given, const Field& wanted) const;
+  // Whether `given` may declare `wanted` as its supertype.
+  [[nodiscard]] bool extends(const DefinedType& given, const DefinedType& wanted) const;
+
+  // Func, Extern, Exn or Any: what all references of this one's kind match.
+  [[nodiscard]] Heap top_of(ValueType reference) const;
+
+  // The runtime's spelling, see <smelt/rt.h>: "i", "!x", "(i:i)"; and "iI:f".
+  [[nodiscard]] std::string code(ValueType type) const;
+  [[nodiscard]] std::string code(const Signature& signature) const;
+
+  // As in the text format: "i32", "(func (param i32 i64) (result f32))".
+  [[nodiscard]] std::string text(ValueType type) const;
+  [[nodiscard]] std::string text(const Signature& signature) const;
+
+ private:
+  [[nodiscard]] std::uint64_t code_length_of(const DefinedType& type) const;
+
+  std::vector<DefinedType> types_;
+  std::unordered_map<std::string, Index> groups_;  // by their structure
+};
+
+// Whether WebAssembly has this kind of reference even without garbage collection.
+inline bool predates_gc(Heap heap) {
+  return heap == Heap::Func || heap == Heap::Extern || heap == Heap::Exn || heap == Heap::Defined;
+}
+
 // In bytes, on a 64-bit host.
 unsigned size_of(Type type);
 
-// As in the text format: "i32", "(func (param i32 i64) (result f32))".
 const char* to_text(Type type);
-std::string to_text(const ValueType& type);
-std::string to_text(const Signature& signature);
+
+// In the runtime's spelling; any reference but an exnref is `r`.
+char letter_of(Type type);
 
 }  // namespace smelt::ir

@@ -81,9 +81,7 @@ void load_data(const Module& module, Body& body) {
 
 void add_initializer(Module& module, Counts& /*counts*/) {
   Function function;
-  function.type =
-      static_cast<Index>(std::ranges::find(module.types, Signature{}) - module.types.begin());
-  if (function.type == module.types.size()) module.types.emplace_back();
+  function.type = module.types.add({});
 
   Body& body = function.body;
   initialize_globals_and_tables(module, body);

@@ -1,13 +1,44 @@
-// The binary format.
+// The binary format: decoding and validation of all of WebAssembly 3.0, and lowering to the IR.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
+#include "translator/error.h"
 #include "translator/ir/module.h"
+#include "translator/read/context.h"
 
 namespace smelt::read {
 
-// Decodes, validates and lowers a core module in one pass. Throws ModuleError.
-ir::Module decode(std::string_view bytes);
+enum class Section : std::uint8_t {
+  Custom,
+  Type,
+  Import,
+  Function,
+  Table,
+  Memory,
+  Global,
+  Export,
+  Start,
+  Element,
+  Code,
+  Data,
+  DataCount,
+  Tag,
+};
+
+// A module that is well formed, and breaks a rule of validation at `site`.
+class InvalidModule : public ModuleError {
+ public:
+  InvalidModule(const ModuleError& error, Site site) : ModuleError(error), site(site) {}
+
+  Site site;
+};
+
+inline constexpr const char* kUsesGc =
+    "the module uses garbage collection (GC) or its recursive types, which smelt does not support";
+
+// Throws ModuleError. A module that is both malformed and invalid is malformed.
+ir::Module decode(std::string_view bytes, bool allow_gc = false);
 
 }  // namespace smelt::read

@@ -14,6 +14,8 @@ inline constexpr std::uint64_t kItems = 1'000'000;   // types, functions, global
 inline constexpr std::uint64_t kMemories = 100;
 inline constexpr std::uint64_t kTables = 100'000;
 inline constexpr std::uint64_t kSegmentElements = 10'000'000;
+inline constexpr std::uint64_t kFields = 10'000;  // of a struct, or operands of array.new_fixed
+inline constexpr std::uint64_t kSupertypes = 63;
 inline constexpr std::uint64_t kTypeSpelling = 4'096;  // a type with those it refers to written out
 
 // Blocks, branches and calls with many values, and runs of locals, are a few bytes each but cost

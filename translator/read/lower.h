@@ -1,86 +1,68 @@
-// Turns one function's validated instructions into IR: the operand stack into values, and blocks
-// into labels and variables. It knows nothing of the decoder.
+// Turns the structure of one function into IR: blocks into labels, and the values that cross their
+// edges into variables. It is given values that have been validated, and keeps no operand stack.
+//
+// In code that cannot run it appends nothing, and returns kNone or no values. Other lists that it
+// returns last until its next call.
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include <initializer_list>
 #include <span>
 #include <vector>
 
 #include "translator/ir/module.h"
+#include "translator/read/instruction.h"
 
 namespace smelt::read {
 
-struct BlockType {
-  std::vector<ir::Type> params;
-  std::vector<ir::Type> results;
-
-  static BlockType of(const ir::Signature& signature);
-};
-
-struct CatchClause {
-  ir::Index tag = ir::kNone;  // kNone catches all
-  bool wants_reference = false;
-  ir::Index depth = 0;
-};
-
 class Lowering {
  public:
+  using Values = std::span<const ir::Value>;
+
   Lowering(const ir::Module& module, const ir::Signature& signature);
 
   ir::Body& body() { return body_; }
 
-  // In unreachable code only the calls under "Structure" may be made.
-  [[nodiscard]] bool reachable() const { return reachable_; }
-  [[nodiscard]] std::size_t depth() const { return frames_.size(); }
+  ir::Value emit(const ir::Inst& inst, Values operands);
+  ir::Value emit(const ir::Inst& inst, std::initializer_list<ir::Value> operands = {}) {
+    return emit(inst, Values(operands.begin(), operands.size()));
+  }
+  // For operations with a signature in ops.def.
+  ir::Value apply(ir::Op op, std::initializer_list<ir::Value> operands, unsigned lane = 0) {
+    return emit({.op = op, .type = info(op).result(), .lane = lane}, operands);
+  }
+  ir::Value constant(ir::Type type, std::uint64_t bits) {
+    return reachable_ ? body_.constant(type, bits) : ir::kNone;
+  }
+  ir::Value vector(const ir::Vector& bytes) { return reachable_ ? body_.v128(bytes) : ir::kNone; }
+  ir::Value shuffle(Values operands, const ir::Vector& lanes);
+  // Keeps an exception that was read from the instance alive, and returns any other value as it is.
+  ir::Value hold(ir::Value value);
 
-  // ---- Structure ----
+  // ---- Blocks. These take what the last arm leaves, and return what the next code starts with
+  // ----
 
-  void begin_block(BlockType type);
-  void begin_loop(BlockType type);
-  void begin_if(BlockType type, ir::Hint hint);
-  void begin_else();
-  void begin_try_table(BlockType type, std::vector<CatchClause> clauses);
-  void begin_legacy_try(BlockType type) { begin_try_table(std::move(type), {}); }
-  void begin_legacy_catch(ir::Index tag);
-  void delegate(ir::Index depth);
-  void end();
+  void begin_block(const ir::Signature& type) { open(type); }
+  Values begin_loop(const ir::Signature& type, Values params);
+  void begin_if(const ir::Signature& type, Values params, ir::Value condition, ir::Hint hint);
+  Values begin_else(Values results);
+  void begin_try(const ir::Signature& type, std::vector<CatchClause> clauses);
+  Values begin_legacy_catch(Values results, std::optional<ir::Index> tag);
+  Values delegate(Values results, ir::Index depth);
+  Values end(Values results);
 
   // ---- Branches, calls and exceptions ----
 
-  void br(ir::Index depth);
-  void br_if(ir::Index depth, ir::Hint hint);
-  void br_table(std::span<const ir::Index> depths);
-  void br_on_null(ir::Index depth);
-  void br_on_non_null(ir::Index depth);
-  void do_return() { br(static_cast<ir::Index>(frames_.size() - 1)); }
-  void unreachable();
-  void call(ir::Index function, bool tail);
-  void call_indirect(ir::Index type, ir::Index table, bool tail);  // kNone for a reference
-  void do_throw(ir::Index tag);
-  void throw_ref();
-  void rethrow(ir::Index depth);
-
-  // ---- The operand stack ----
-
-  void push(ir::Value value) { stack_.push_back(value); }
-  ir::Value pop();
-  [[nodiscard]] ir::Value top() const { return stack_.at(stack_.size() - 1); }
-
-  // Appends an instruction that takes its operands from the stack and leaves its result there.
-  void apply(const ir::Inst& inst, std::size_t operand_count);
-  void apply(ir::Op op, std::uint64_t imm = 0);
-  void is_null() { apply({.op = ir::Op::RefIsNull, .type = ir::Type::I32}, 1); }
-
-  // The type of the topmost operand, or None if there is none or the code is unreachable.
-  [[nodiscard]] ir::Type top_type() const {
-    return reachable_ && stack_.size() > frames_.back().height ? body_[top()].type : ir::Type::None;
-  }
+  void br(ir::Index depth, Values values);
+  void br_if(ir::Index depth, Values values, ir::Value condition, ir::Hint hint = ir::Hint::None);
+  void br_table(std::span<const ir::Index> depths, Values values, ir::Value selector);
+  Values call(ir::Inst inst, const ir::Signature& signature, Values operands);
+  void do_throw(ir::Index tag, Values payload);
+  void throw_ref(ir::Value exception);
+  void rethrow(ir::Index depth) { throw_ref(frame_at(depth).exception); }
 
  private:
   struct Frame {
-    BlockType type;
-    std::size_t height = 0;  // of the stack below the parameters
+    const ir::Signature* type = nullptr;
     bool is_loop = false;
     ir::Index label = ir::kNone;       // made by the first branch to it
     std::vector<ir::Index> variables;  // which carry a branch's values
@@ -96,27 +78,25 @@ class Lowering {
     ir::Index next_clause = ir::kNone;
   };
 
-  Frame& open(BlockType type);
+  Frame& open(const ir::Signature& type);
   Frame& frame_at(ir::Index depth) { return frames_.at(frames_.size() - 1 - depth); }
-  void close();
-  void end_loop();
-  void leave_arm();
+  Values close(Values results);
+  Values end_loop(Values results);
   void resume_at(ir::Index label);
-  void truncate(std::size_t height);
 
-  ir::Index pass_values(Frame& target);
-  void finish_call(ir::Inst inst, const ir::Signature& signature, std::size_t operand_count);
+  ir::Index pass_values(Frame& target, Values values);
+  Values read_variables(const Frame& frame);
 
   ir::Index handler_of(std::size_t catcher);
   void propagate(std::size_t catcher);
   void enter_handler(Frame& frame);
-  void begin_clause(Frame& frame, ir::Index tag);
-  void end_clauses(const Frame& frame, std::size_t outer_catcher);
+  Values begin_clause(Frame& frame, std::optional<ir::Index> tag);
+  void end_try(Frame& frame);
 
   const ir::Module& module_;
   ir::Body body_;
-  std::vector<ir::Value> stack_;
   std::vector<Frame> frames_;
+  std::vector<ir::Value> returned_;
   bool reachable_ = true;
 };
 

@@ -94,11 +94,11 @@ bool has_replaced_bytes(std::string_view bytes) {
       symptom));
 }
 
-ir::Module read_binary(std::string_view bytes) {
+ir::Module read_binary(std::string_view bytes, bool allow_gc) {
   if (bytes.size() < kHeaderSize) refuse("the module is truncated: its header is incomplete");
   if (bytes[4] != 0 && bytes.substr(6, 2) == "\1\0"sv) refuse_component();
   try {
-    return read::decode(bytes);
+    return read::decode(bytes, allow_gc);
   } catch (const ModuleError&) {
     if (end_of_sections(bytes) == bytes.size()) throw;
     if (has_stray_newline(bytes)) {
@@ -165,7 +165,7 @@ std::string_view skip_preamble(std::string_view text) {
   }
 }
 
-ir::Module read_text(std::string_view text) {
+ir::Module read_text(std::string_view text, const ReadOptions& options) {
   const std::string_view start = skip_preamble(text);
   if (start.empty()) refuse("the file holds no module, only blank lines or comments");
   if (start.starts_with(kMagic))
@@ -177,27 +177,22 @@ ir::Module read_text(std::string_view text) {
     refuse("this is not a WebAssembly module: it starts with neither \\0asm nor `(`");
   }
   if (skip_preamble(start.substr(1)).starts_with("component")) refuse_component();
-  const std::string binary = read::assemble(text);
-  try {
-    return read::decode(binary);
-  } catch (const ModuleError& error) {
-    // An offset in a binary that the user never sees would only mislead.
-    throw ModuleError(error.kind(), "", error.what());
-  }
+  return read::decode_text(text, options);
 }
 
 }  // namespace
 
-ir::Module read_module(std::string_view bytes) {
+ir::Module read_module(std::string_view bytes, const ReadOptions& options) {
   if (bytes.empty()) refuse("the file is empty");
   if (bytes.size() > limits::kModuleBytes) {
     throw ModuleError(Kind::OverLimit, "", fmt::format("more than {} bytes", limits::kModuleBytes));
   }
-  if (kMagic.starts_with(bytes.substr(0, kMagic.size()))) return read_binary(bytes);
-  if (bytes.starts_with("\xff\xfe")) return read_text(from_utf16(bytes.substr(2), false));
-  if (bytes.starts_with("\xfe\xff")) return read_text(from_utf16(bytes.substr(2), true));
+  if (kMagic.starts_with(bytes.substr(0, kMagic.size())))
+    return read_binary(bytes, options.allow_gc);
+  if (bytes.starts_with("\xff\xfe")) return read_text(from_utf16(bytes.substr(2), false), options);
+  if (bytes.starts_with("\xfe\xff")) return read_text(from_utf16(bytes.substr(2), true), options);
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
-  return read_text(bytes);
+  return read_text(bytes, options);
 }
 
 }  // namespace smelt

@@ -345,13 +345,13 @@ std::string as_whole_module(const std::string& text) {
 
 }  // namespace
 
-ir::Module ScriptModule::read() const {
-  if (form == Form::Text) return read_module(assemble(source));
-  if (form == Form::Quote) return read_module(assemble(as_whole_module(source)));
+ir::Module ScriptModule::read(const ReadOptions& options) const {
+  if (form == Form::Text) return decode_text(source, options);
+  if (form == Form::Quote) return decode_text(as_whole_module(source), options);
   if (!source.starts_with(std::string_view("\0asm", 4))) {
     throw ModuleError(ModuleError::Kind::Malformed, "0x0", "a binary module starts with \\00asm");
   }
-  return read_module(source);
+  return read_module(source, options);
 }
 
 std::vector<ScriptCommand> read_script(std::string_view text) {

@@ -8,8 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "translator/ir/module.h"
-#include "translator/ir/types.h"
+#include "translator/translator.h"
 
 namespace smelt::read {
 
@@ -43,7 +42,7 @@ struct ScriptModule {
   std::size_t line = 0;
 
   // Throws ModuleError.
-  [[nodiscard]] ir::Module read() const;
+  [[nodiscard]] ir::Module read(const ReadOptions& options) const;
 };
 
 struct ScriptAction {

@@ -3,10 +3,7 @@
 #include <fmt/format.h>
 #include <pthread.h>
 #include <wabt/binary-writer.h>
-#include <wabt/cast.h>
-#include <wabt/literal.h>
 #include <wabt/stream.h>
-#include <wabt/validator.h>
 #include <wabt/wast-lexer.h>
 #include <wabt/wast-parser.h>
 
@@ -15,10 +12,10 @@
 #include <functional>
 #include <system_error>
 
-#include "translator/error.h"
+#include "translator/read/binary.h"
 #include "translator/read/limits.h"
-#include "translator/read/section_reader.h"
 #include "translator/read/text_names.h"
+#include "translator/read/text_places.h"
 
 namespace smelt::read {
 namespace {
@@ -114,98 +111,96 @@ void run_with_stack(std::size_t bytes, const std::function<void()>& work) {
   if (job.failure) std::rethrow_exception(job.failure);
 }
 
-// wabt compares types by recursion, without end on a recursive one and for ages on a huge one.
-void check_type_sizes(const wabt::Module& module) {
-  std::vector<std::uint64_t> sizes;
-  for (const wabt::TypeEntry* entry : module.types) {
-    std::uint64_t size = 1;
-    if (const auto* function = wabt::dyn_cast<wabt::FuncType>(entry)) {
-      for (const wabt::TypeVector* types :
-           {&function->sig.param_types, &function->sig.result_types}) {
-        for (const wabt::Type type : *types) {
-          const std::size_t target =
-              type.IsReferenceWithIndex() ? type.GetReferenceIndex() : SIZE_MAX;
-          if (target == sizes.size())
-            throw ModuleError(Kind::UsesGc, place_of(entry->loc), kRecursiveType);
-          if (target != SIZE_MAX && target > sizes.size())
-            throw ModuleError(Kind::Invalid, place_of(entry->loc), "unknown type");
-          size += target == SIZE_MAX ? 0 : sizes[target];
-        }
-      }
-    }
-    if (size > limits::kTypeSpelling) {
-      throw ModuleError(Kind::OverLimit, place_of(entry->loc),
-                        fmt::format("more than {} types within one type", limits::kTypeSpelling));
-    }
-    sizes.push_back(size);
-  }
+// wabt's parser, its writer and its module's destructor all recurse on nesting.
+void with_room(const Survey& surveyed, const std::function<void()>& work) {
+  constexpr std::size_t kShallow = 64;
+  constexpr std::size_t kStackPerLevel = 8U << 10;
+  if (surveyed.depth <= kShallow) return work();
+  run_with_stack((surveyed.depth + kShallow) * kStackPerLevel, work);
 }
 
-// The binary reader validates everything again, and has the last word on the rules where wabt's
-// are out of date. This pass is for errors with a line and column.
-void validate(const wabt::Module& module) {
-  constexpr std::string_view kOutdated[] = {"can only reference an imported global",
-                                            "type mismatch in return_call_indirect",
-                                            "catch signature doesn't match"};
-  wabt::Errors errors;
-  wabt::ValidateModule(&module, &errors, wabt::ValidateOptions(supported_features()));
-  for (const wabt::Error& error : errors) {
-    const auto matches = [&](auto rule) { return error.message.find(rule) != std::string::npos; };
-    if (std::ranges::any_of(kOutdated, matches)) continue;
-    throw ModuleError(Kind::Invalid, place_of(error.loc), error.message);
-  }
+// It has parts of GC's syntax, and would take them for something else.
+wabt::Features features() {
+  wabt::Features all;
+  all.EnableAll();
+  all.disable_gc();
+  all.disable_compact_imports();
+  return all;
 }
 
-// wabt's parser stops at a 32-bit memory's or table's limit of 2^32, but the text format has 64
-// bits.
-bool is_large_limit(std::string_view message) {
-  constexpr std::string_view kStart = "invalid int \"";
-  if (!message.starts_with(kStart) || !message.ends_with('"')) return false;
-  const std::string_view number = message.substr(kStart.size(), message.size() - kStart.size() - 1);
-  std::uint64_t value = 0;
-  return wabt::Succeeded(wabt::ParseUint64(number, &value)) && value > UINT32_MAX;
-}
-
-std::string parse_and_write(std::string_view text, const Survey& surveyed) {
-  wabt::Errors errors;
-  wabt::WastParseOptions options(supported_features());
+// Null, with an error, if wabt cannot read the text.
+std::unique_ptr<wabt::Module> parse(std::string_view text, wabt::Errors& errors) {
+  wabt::WastParseOptions options(features());
   std::unique_ptr<wabt::Module> module;
   const auto lexer = lexer_for(text, errors);
-  if (wabt::Failed(wabt::ParseWatModule(lexer.get(), &module, &errors, &options)) || !module) {
-    if (!surveyed.gc_place.empty()) {
-      throw ModuleError(Kind::UsesGc, surveyed.gc_place, kUsesGc);
-    }
-    if (errors.empty()) throw ModuleError(Kind::Malformed, "", "the text cannot be parsed");
-    const wabt::Error& error = errors.front();
-    throw ModuleError(is_large_limit(error.message) ? Kind::Invalid : Kind::Malformed,
-                      place_of(error.loc), error.message);
-  }
-  check_type_sizes(*module);
-  resolve_remaining_names(*module);
-  validate(*module);
+  if (wabt::Succeeded(wabt::ParseWatModule(lexer.get(), &module, &errors, &options)) && module)
+    return module;
+  errors.emplace_back(wabt::ErrorLevel::Error, wabt::Location("", 1, 1, 1),
+                      "the text cannot be parsed");
+  return nullptr;
+}
 
+std::string write(wabt::Module& module) {
+  resolve_remaining_names(module);
   wabt::MemoryStream stream;
-  wabt::WriteBinaryOptions write_options;
-  write_options.features = supported_features();
-  write_options.write_debug_names = true;
-  if (wabt::Failed(wabt::WriteBinaryModule(&stream, module.get(), write_options))) {
+  wabt::WriteBinaryOptions options;
+  options.features = features();
+  options.write_debug_names = true;
+  if (wabt::Failed(wabt::WriteBinaryModule(&stream, &module, options))) {
     throw ModuleError(Kind::Malformed, "", "the text cannot be encoded");
   }
   const std::vector<std::uint8_t>& bytes = stream.output_buffer().data;
   return {bytes.begin(), bytes.end()};
 }
 
+// If neither can read the text, wabt says why, unless it stopped at something that it does not
+// know.
+std::string assemble_outside(std::string_view text, const Assembler& assembler,
+                             const Survey& surveyed, const wabt::Error& error) {
+  const bool uses_gc = !surveyed.gc_place.empty();
+  try {
+    if (auto binary = assembler ? assembler(text) : std::nullopt) return std::move(*binary);
+  } catch (const ModuleError&) {
+    if (uses_gc) throw;
+    throw ModuleError(Kind::Malformed, place_of(error.loc), error.message);
+  }
+  if (uses_gc) {
+    throw ModuleError(Kind::UsesGc, surveyed.gc_place,
+                      fmt::format("{}; to inspect it, {}", kUsesGc, kInstallAssembler));
+  }
+  throw ModuleError(
+      Kind::Malformed, place_of(error.loc),
+      fmt::format("{} (if this is newer syntax, {})", error.message, kInstallAssembler));
+}
+
 }  // namespace
 
-std::string assemble(std::string_view text) {
-  constexpr std::size_t kShallow = 64;
-  constexpr std::size_t kStackPerLevel = 8U << 10;
+std::string assemble(std::string_view text, const Assembler& assembler) {
   const Survey surveyed = survey(text);
-  if (surveyed.depth <= kShallow) return parse_and_write(text, surveyed);
-  std::string binary;
-  run_with_stack((surveyed.depth + kShallow) * kStackPerLevel,
-                 [&] { binary = parse_and_write(text, surveyed); });
-  return binary;
+  wabt::Errors errors;
+  std::optional<std::string> binary;
+  with_room(surveyed, [&] {
+    if (const auto module = parse(text, errors)) binary = write(*module);
+  });
+  return binary ? std::move(*binary) : assemble_outside(text, assembler, surveyed, errors.front());
+}
+
+// An offset in a binary that the user never sees would only mislead.
+ir::Module decode_text(std::string_view text, const ReadOptions& options) {
+  const std::string binary = assemble(text, options.assembler);
+  try {
+    return decode(binary, options.allow_gc);
+  } catch (const InvalidModule& error) {
+    std::optional<wabt::Location> location;
+    with_room(survey(text), [&] {
+      wabt::Errors ignored;
+      if (const auto module = parse(text, ignored)) location = locate(*module, error.site);
+    });
+    throw ModuleError(error.kind(), location ? place_of(*location) : "", error.what());
+  } catch (const ModuleError& error) {
+    const bool is_gc = error.kind() == Kind::UsesGc;
+    throw ModuleError(error.kind(), is_gc ? survey(text).gc_place : "", error.what());
+  }
 }
 
 }  // namespace smelt::read

@@ -63,7 +63,7 @@ class Convention {
   }
 
   [[nodiscard]] bool converts(const ir::ValueType& type) const {
-    return stock_ && type.code == "r";
+    return stock_ && type == ir::kFuncRef;
   }
 
   static std::string slot(const Types& types, std::size_t i) {
@@ -97,7 +97,7 @@ std::string adapters_for(const ir::Module& module, const Interface& interface, I
   const Convention native(signature, false);
   const std::string call_guest = interface.hidden(fmt::format("call_guest{}", type));
   const std::string call_host = interface.hidden(fmt::format("call_host{}", type));
-  return fmt::format("\n// {}\n", to_text(signature)) +
+  return fmt::format("\n// {}\n", module.types.text(signature)) +
          (signature.results.size() > 1 ? emit::tuple_definition(signature) : "") +
          native.caller(call_guest) +
          stock.receiver(to_guest(interface, type),
@@ -137,7 +137,8 @@ std::string adapters(const ir::Module& module, const Interface& interface) {
   std::string text;
   for (Index type = 0; type < module.types.size(); ++type) {
     const ir::Signature& signature = module.types[type];
-    if (!has_stock_form(signature) || !sorted.emplace(signature.code(), type).second) continue;
+    if (!has_stock_form(signature) || !sorted.emplace(module.types.code(signature), type).second)
+      continue;
     text += adapters_for(module, interface, type);
   }
   text += fmt::format("\nstatic const smelt_w2c_type {}[] = {{\n", interface.hidden("type_list"));

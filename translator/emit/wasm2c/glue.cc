@@ -83,11 +83,11 @@ class GlueWriter {
       const bool is_own = position >= interface_.imports.size();
       return fmt::format("SMELT_TAG, {{.tag = smelt_w2c_tag({}, {})}}",
                          is_own ? own_tag(import.index) : interface_.imports[position].symbol,
-                         quote(module_.types[module_.tags[import.index].type].code()));
+                         quote(module_.types.code(module_.types[module_.tags[import.index].type])));
     }
     if (import.kind == Kind::Func) {
       return fmt::format("SMELT_FUNC, {{.func = {{{}, (smelt_code){}, instance, NULL}}}}",
-                         quote(module_.signature_of(import.index).code()),
+                         quote(module_.types.code(module_.signature_of(import.index))),
                          import_function(position));
     }
     const Interface::Import& names = interface_.imports[position];
@@ -102,11 +102,11 @@ class GlueWriter {
     if (import.kind == Kind::Table) {
       const ir::Table& table = module_.tables[import.index];
       return fmt::format("SMELT_TABLE, {{.table = smelt_w2c_import_table({}, {}, {}, {})}}", object,
-                         table.element.code == "r", table.limits.is64, quote(names.label));
+                         table.element == ir::kFuncRef, table.limits.is64, quote(names.label));
     }
     const ir::Global& global = module_.globals[import.index];
     return fmt::format("SMELT_GLOBAL, {{.global = {{{}, {}, {}}}}}", object,
-                       quote(global.type.code), global.is_mutable);
+                       quote(module_.types.code(global.type)), global.is_mutable);
   }
 
   std::string import_function(Index position) {
@@ -170,7 +170,7 @@ class GlueWriter {
     if (kind == Kind::Memory) {
       freed = module_.memories[index].shared ? "memory_shared" : "memory";
     } else {
-      freed = module_.tables[index].element.code == "r" ? "funcref_table" : "externref_table";
+      freed = module_.tables[index].element == ir::kFuncRef ? "funcref_table" : "externref_table";
     }
     close_views_ += fmt::format("  wasm_rt_free_{}({});\n", freed, pointer);
     return pointer;

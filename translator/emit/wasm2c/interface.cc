@@ -48,8 +48,8 @@ std::string object_type(const ir::Module& module, Kind kind, ir::Index index) {
   if (kind == Kind::Memory) {
     return module.memories[index].shared ? "wasm_rt_shared_memory_t" : "wasm_rt_memory_t";
   }
-  return module.tables[index].element.code == "r" ? "wasm_rt_funcref_table_t"
-                                                  : "wasm_rt_externref_table_t";
+  return module.tables[index].element == ir::kFuncRef ? "wasm_rt_funcref_table_t"
+                                                      : "wasm_rt_externref_table_t";
 }
 
 Interface::Interface(const ir::Module& module, std::string_view module_name)
@@ -142,13 +142,13 @@ void Interface::check_form(const ir::Module& module, Item item, const std::strin
   const auto [kind, index] = item;
   for (const ir::ValueType& type : value_types(module, kind, index)) {
     // The host would write a global through a pointer, unseen, in a form that guests cannot read.
-    if (!has_stock_form(type) || (kind == Kind::Global && type.code == "r")) {
+    if (!has_stock_form(type) || (kind == Kind::Global && type == ir::kFuncRef)) {
       refuse(
           fmt::format("{} has the type {}, which `smelt wasm2c` cannot show to a host; "
                       "`smelt translate` can",
                       label, describe(module, kind, index)));
     }
-    shows_funcref |= type.code == "r";
+    shows_funcref |= type == ir::kFuncRef;
   }
 }
 

@@ -8,23 +8,23 @@ namespace smelt::wasm2c {
 namespace {
 
 struct StockType {
-  std::string_view code;  // smelt's
-  char letter;            // in the names of structs and their members
+  ir::ValueType type;  // smelt's
+  char letter;         // in the names of structs and their members
   std::string_view name;
 };
 
 constexpr StockType kTypes[] = {
-    {"i", 'i', "u32"},
-    {"I", 'j', "u64"},
-    {"f", 'f', "f32"},
-    {"F", 'd', "f64"},
-    {"v", 'o', "v128"},
-    {"r", 'r', "wasm_rt_funcref_t"},
-    {"x", 'e', "wasm_rt_externref_t"},
+    {{ir::Type::I32}, 'i', "u32"},
+    {{ir::Type::I64}, 'j', "u64"},
+    {{ir::Type::F32}, 'f', "f32"},
+    {{ir::Type::F64}, 'd', "f64"},
+    {{ir::Type::V128}, 'o', "v128"},
+    {ir::kFuncRef, 'r', "wasm_rt_funcref_t"},
+    {ir::kExternRef, 'e', "wasm_rt_externref_t"},
 };
 
 const StockType* find(const ir::ValueType& type) {
-  return std::ranges::find(kTypes, std::string_view(type.code), &StockType::code);
+  return std::ranges::find(kTypes, type, &StockType::type);
 }
 
 bool is_between(char c, char first, char last) { return c >= first && c <= last; }
