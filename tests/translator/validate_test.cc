@@ -23,6 +23,7 @@ TEST(Validate, MalformedComesBeforeInvalid) {
   const std::string invalid = with_body("\0\x1a\x0b"s);
   EXPECT_THAT(refusal(invalid), testing::StartsWith("invalid"));
   EXPECT_THAT(refusal(invalid + section(11, "\1\7")), testing::StartsWith("malformed"));
+  EXPECT_THAT(refusal("(func (data.drop 0))"), HasSubstr("invalid at 1:8"));
   EXPECT_THAT(refusal(with_body("\0\x1a\x05\x0b"s)), HasSubstr("expected `end`, not `else`"));
 }
 

@@ -40,6 +40,8 @@ class Decoder {
   explicit Decoder(std::string_view bytes)
       : whole_(bytes), in_(bytes), context_(bytes.size()), module_(context_.module) {}
 
+  bool needs_data_count = true;
+
   ir::Module run(bool allow_gc) {
     read_header();
     while (!whole_.done()) read_section();
@@ -310,7 +312,7 @@ class Decoder {
     }
     if (count > UINT32_MAX) body.malformed(start, "expected fewer than 2^32 locals");
 
-    InstructionReader reader(body, context_.data_count.has_value());
+    InstructionReader reader(body, context_.data_count || !needs_data_count);
     validate([&] {
       limit(count + module_.signature_of(function).params.size(), limits::kLocals, "locals", start);
       ir::Body code = CodeValidator::function(context_, function, start, locals, reader);
@@ -339,5 +341,11 @@ class Decoder {
 }  // namespace
 
 ir::Module decode(std::string_view bytes, bool allow_gc) { return Decoder(bytes).run(allow_gc); }
+
+ir::Module decode_assembled(std::string_view bytes, bool allow_gc) {
+  Decoder decoder(bytes);
+  decoder.needs_data_count = false;
+  return decoder.run(allow_gc);
+}
 
 }  // namespace smelt::read

@@ -41,4 +41,8 @@ inline constexpr const char* kUsesGc =
 // Throws ModuleError. A module that is both malformed and invalid is malformed.
 ir::Module decode(std::string_view bytes, bool allow_gc = false);
 
+// The same for what was assembled from text, where naming data needs no data count section. wabt
+// leaves that out if there is no data, and the module is then invalid, not malformed.
+ir::Module decode_assembled(std::string_view bytes, bool allow_gc);
+
 }  // namespace smelt::read

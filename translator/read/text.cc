@@ -189,7 +189,7 @@ std::string assemble(std::string_view text, const Assembler& assembler) {
 ir::Module decode_text(std::string_view text, const ReadOptions& options) {
   const std::string binary = assemble(text, options.assembler);
   try {
-    return decode(binary, options.allow_gc);
+    return decode_assembled(binary, options.allow_gc);
   } catch (const InvalidModule& error) {
     std::optional<wabt::Location> location;
     with_room(survey(text), [&] {
