@@ -8,6 +8,18 @@ results=${1:-$build/bench/results.json}
 page=$root/docs/benchmarks.md
 marker='<!-- bench/update-docs.sh writes all that follows. -->'
 
+# The report's rankings, and more of libsodium, which gives the headline figure. Headings go one
+# level down.
+summary() {
+  sed '/^<details>/,/^<\/details>/d' | awk '
+    /^## / { group = $2; keep = $0 !~ /^## (Compiling ahead of time|Not measured)$/ }
+    /^### / {
+      keep = /^### (Ranking|Left out)/ ||
+        group == "libsodium" && /^### (Runtime by build|.* worst programs against portable)$/
+    }
+    keep { sub(/^#/, "##"); print }' | cat -s
+}
+
 grep -qxF "$marker" "$page" || { echo "error: $page has lost the line $marker" >&2 && exit 1; }
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -16,7 +28,6 @@ trap 'rm -rf "$work"' EXIT
 {
   sed "\\|^$marker\$|q" "$page"
   printf '\n![The ranking of the runtimes](benchmarks.svg)\n\n'
-  # One level down, and without the tables that have a line for every program.
-  sed -e '/^<details>/,/^<\/details>/d' -e 's/^#/##/' "$work/report.md" | cat -s
+  summary <"$work/report.md"
 } >"$work/page.md"
 cp "$work/page.md" "$page"
