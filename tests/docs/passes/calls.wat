@@ -1,0 +1,5 @@
+(table funcref (elem $one $two))
+(func $one)
+(func $two)
+(func (export "f")
+  (call_indirect (i32.const 1)))

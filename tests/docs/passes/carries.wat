@@ -1,0 +1,8 @@
+(func (export "f") (param $a i64) (param $b i64) (param $x i64) (result i64 i64)
+  (local $low i64) (local $high i64) (local $sum i64)
+  (i64.mul_wide_u (local.get $a) (local.get $b))
+  (local.set $high)
+  (local.set $low)
+  (local.tee $sum (i64.add (local.get $low) (local.get $x)))
+  (i64.add (local.get $high)
+           (i64.extend_i32_u (i64.lt_u (local.get $sum) (local.get $x)))))

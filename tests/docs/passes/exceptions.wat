@@ -1,0 +1,5 @@
+(tag $error)
+(func $fail (throw $error))
+(func (export "f") (result i32)
+  (call $fail)
+  (i32.const 1))

@@ -1,0 +1,2 @@
+(func (export "f")
+  (loop $forever (br $forever)))

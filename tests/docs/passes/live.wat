@@ -1,0 +1,2 @@
+(func $unused)
+(func $used (export "f"))

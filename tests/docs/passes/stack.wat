@@ -1,0 +1,1 @@
+(func $again (export "f") (call $again))

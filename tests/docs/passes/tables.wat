@@ -1,0 +1,5 @@
+(table funcref (elem $one $two))
+(func $one)
+(func $two)
+(func (export "f") (param $i i32)
+  (call_indirect (local.get $i)))
