@@ -1,5 +1,6 @@
-// An access that is out of bounds traps, whatever becomes of its value. The cases pair each form of
-// load and store with the operations of ops.def, and then pick none or few of the result's lanes.
+// An access that is out of bounds traps, whatever becomes of its value. The cases pair each of
+// ops.def's loads and stores with its other operations, and then pick none or few of the result's
+// lanes.
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -7,7 +8,7 @@
 #include <sstream>
 
 #include "tests/cli/fixture.h"
-#include "translator/ir/ops.h"
+#include "translator/ir/instructions.h"
 
 namespace smelt {
 namespace {
@@ -21,27 +22,14 @@ struct Form {
   bool takes_vector = false;
 };
 
-std::vector<Form> forms_of(const std::string& verb) {
-  const bool is_load = verb == "load";
+std::vector<Form> forms_of(ir::Op op) {
   std::vector<Form> forms;
-  for (const Type type : {Type::I32, Type::I64, Type::F32, Type::F64, Type::V128}) {
-    const std::string name = to_text(type) + ("." + verb);
-    forms.push_back({name, type, size_of(type)});
-    for (unsigned size = 1; size < size_of(type); size *= 2) {
-      const std::string narrow = name + std::to_string(8 * size);
-      if (type == Type::V128) forms.push_back({narrow + "_lane 1", type, size, true});
-      if (type == Type::V128 && is_load) forms.push_back({narrow + "_splat", type, size});
-      if (type == Type::V128 && is_load && size >= 4)
-        forms.push_back({narrow + "_zero", type, size});
-      for (const char* sign : {"_s", "_u"}) {
-        if (type == Type::V128 && is_load && size < 8)
-          forms.push_back({fmt::format("{}x{}{}", narrow, 8 / size, sign), type, 8});
-        if ((type == Type::I32 || type == Type::I64) && is_load)
-          forms.push_back({narrow + sign, type, size});
-      }
-      if ((type == Type::I32 || type == Type::I64) && !is_load)
-        forms.push_back({narrow, type, size});
-    }
+  for (const ir::Encoding& row : ir::encodings()) {
+    if (row.code != ir::Code::Access || row.op != op) continue;
+    const bool has_lane = row.form == ir::Form::Lane;
+    const char value = op == ir::Op::Load ? row.signature.back() : row.signature.front();
+    forms.push_back({std::string(row.text) + (has_lane ? " 1" : ""), ir::type_of_letter(value),
+                     row.size, has_lane});
   }
   return forms;
 }
@@ -73,13 +61,14 @@ std::string hidden(const std::string& value, Type type, std::string_view shape) 
 class Cases {
  public:
   explicit Cases(bool every_pair) {
-    for (const Form& load : forms_of("load")) {
+    for (const Form& load : forms_of(ir::Op::Load)) {
       add_choices(load);
       if (!every_pair && load.size != size_of(load.type)) continue;
-#define OP(name, ...) add_consumer(load, ir::Op::name);
-#include "translator/ir/ops.def"
+      for (const ir::Encoding& row : ir::encodings()) {
+        if (row.code == ir::Code::Numeric) add_consumer(load, row.op);
+      }
     }
-    for (const Form& store : forms_of("store")) add_stores(store);
+    for (const Form& store : forms_of(ir::Op::Store)) add_stores(store);
   }
 
   [[nodiscard]] std::size_t count() const { return sizes_.size(); }
@@ -145,16 +134,9 @@ class Cases {
 
   void add_consumer(const Form& load, ir::Op op) {
     const ir::OpInfo& row = info(op);
-    const bool is_numeric = row.text.find('.') <= 5 && row.text.find_first_of("0123456789") == 1;
-    if (!row.is_typed() || !is_numeric || row.text.starts_with("i128") ||
-        row.text.ends_with("quiet") || op == ir::Op::I8x16Shuffle) {
-      return;
-    }
     for (std::size_t position = 0; position < row.arity(); ++position) {
       if (row.operand(position) != load.type) continue;
-      std::string code = fmt::format(
-          "({}{}", row.text,
-          row.text.find("_lane") != row.text.npos && !row.text.ends_with("select") ? " 0" : "");
+      std::string code = fmt::format("({}{}", row.text, has(op, ir::kNamesLane) ? " 0" : "");
       for (std::size_t k = 0; k < row.arity(); ++k)
         code += " " + (k == position ? loaded(load) : other(row.operand(k)));
       add(load.size, hidden(code + ")", row.result(), shape_of(row.text)));

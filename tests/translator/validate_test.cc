@@ -84,7 +84,8 @@ TEST(Types, ASubtypeMatchesAllThatIsAboveIt) {
     return ir::ValueType::reference(heap, true, index);
   };
   using enum ir::Heap;
-  for (const ir::Heap above : {Struct, Eq, Any}) EXPECT_TRUE(types.matches(ref(Defined, 2), ref(above)));
+  for (const ir::Heap above : {Struct, Eq, Any})
+    EXPECT_TRUE(types.matches(ref(Defined, 2), ref(above)));
   for (const ir::Heap apart : {Array, I31, Func, Extern, None})
     EXPECT_FALSE(types.matches(ref(Defined, 2), ref(apart)));
   EXPECT_TRUE(types.matches(ref(NoFunc), ref(Defined, 3)));
