@@ -1,5 +1,5 @@
 # The translator: bytes in, C text out.
-file(GLOB sources CONFIGURE_DEPENDS ir/*.cc read/*.cc passes/*.cc emit/*.cc emit/wasm2c/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS ir/*.cc analysis/*.cc read/*.cc passes/*.cc emit/*.cc emit/wasm2c/*.cc)
 list(FILTER sources EXCLUDE REGEX "/read/script[^/]*$")  # part of cli/wast/
 
 add_library(smelt_translator STATIC ${sources})

@@ -44,6 +44,13 @@ weaken() {
   file=${places[0]%%:*}
   source=$(<"$root/translator/$file")
   printf '%s\n' "${source/"$old"/"$new"}" >"$work/weak.cc"
+  # The verifier would refuse a wrong mark before the tester could run it.
+  cat >>"$work/weak.cc" <<'EOF'
+#include "translator/analysis/marks.h"
+smelt::ir::Index smelt::analysis::find_unproved_mark(const ir::Module&, ir::Index, const Flow&) {
+  return ir::kNone;
+}
+EOF
 
   compile=$(command_for "translator/CMakeFiles/smelt_translator.dir/$file.o")
   if ! (cd "$build" && eval "${compile%% -MD *} -O0 -w -c $work/weak.cc -o $work/weak.o"); then

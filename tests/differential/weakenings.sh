@@ -6,10 +6,9 @@ weaken tables tables \
   'functions[position++] = item' \
   'if (functions[position++] == kNone) functions[position - 1] = item'
 weaken simplify general \
-  'flow_.loops()[loop].begin, flow_.loops()[loop].end)' 'flow_.loops()[loop].begin, get) ||
-       flow_.loops()[loop].end - get > 12'
+  'loop->begin, loop->end)' 'loop->begin, get) || loop->end - get > 12'
 weaken calls tables \
-  'entry->second != function' 'false'
+  'functions->size() == 1' '!functions->empty()'
 weaken multiply products \
   'return rest.empty() && most < kWord' 'return most > 0 && most < kWord'
 weaken bulk bulk \

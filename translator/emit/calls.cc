@@ -34,10 +34,11 @@ class CallWriter {
  private:
   [[nodiscard]] bool is_direct() const { return is_direct_call(inst_.op); }
   [[nodiscard]] bool through_constant_table() const {
-    return !is_direct() && inst_.index != kNone && module_.tables[inst_.index].constant;
+    return !is_direct() && inst_.table != kNone && module_.tables[inst_.table].constant;
   }
   [[nodiscard]] Index type() const {
-    return is_direct() ? module_.functions[inst_.index].type : static_cast<Index>(inst_.imm);
+    return is_direct() ? module_.functions[inst_.function].type
+                       : static_cast<Index>(inst_.signature);
   }
 
   void line(std::string_view text) { values_.statement(at_, text); }
@@ -45,16 +46,16 @@ class CallWriter {
   std::string callee() { return operand(inst_.operand_count - 1U); }
 
   std::string checked_callee() {
-    if (inst_.index == kNone) {
+    if (inst_.table == kNone) {
       return fmt::format("ref_callee({}, {}, SMELT_TRAP_NULL_FUNCTION)", operand(0),
                          unit_.signature(type()));
     }
-    const ir::Table& table = module_.tables[inst_.index];
+    const ir::Table& table = module_.tables[inst_.table];
     if (!table.constant) {
-      return fmt::format("table_callee({}, {}, {})", unit_.table(inst_.index), operand(0),
+      return fmt::format("table_callee({}, {}, {})", unit_.table(inst_.table), operand(0),
                          unit_.signature(type()));
     }
-    return fmt::format("slot_callee({}, {}, {}u, {}, {})", unit_.slots(inst_.index),
+    return fmt::format("slot_callee({}, {}, {}u, {}, {})", unit_.slots(inst_.table),
                        table.constant->size(), table.limits.minimum, operand(0), type() + 1);
   }
 
@@ -66,7 +67,7 @@ class CallWriter {
 
   std::string call() {
     if (is_direct()) {
-      return fmt::format("{}({}{})", unit_.callable(inst_.index), unit_.context_arguments(),
+      return fmt::format("{}({}{})", unit_.callable(inst_.function), unit_.context_arguments(),
                          arguments());
     }
     if (through_constant_table()) {
@@ -82,7 +83,7 @@ class CallWriter {
     } else {
       values_.define(at_, unit_.result_type(type()), call());
     }
-    if (!is_direct() || inst_.imm != 0) line("SMELT_KEEP_FRAME();");
+    if (!is_direct() || inst_.closes_cycle != 0) line("SMELT_KEEP_FRAME();");
   }
 
   // ---- Tail calls ----
@@ -109,21 +110,21 @@ class CallWriter {
   void write_tail_call() {
     values_.flush();
     if (through_constant_table()) {
-      const std::string slot = fmt::format("{}[SLOT({}) - {}]", unit_.tail_slots(inst_.index),
-                                           callee(), unit_.slots(inst_.index));
+      const std::string slot = fmt::format("{}[SLOT({}) - {}]", unit_.tail_slots(inst_.table),
+                                           callee(), unit_.slots(inst_.table));
       if (type() == caller_type_) {
         jump_if_possible(slot + ".body",
                          fmt::format("(({}){}.body)", unit_.internal_pointer(type()), slot));
       }
       schedule(slot + ".entry", "self");
-    } else if (!is_direct() || module_.functions[inst_.index].imported) {
+    } else if (!is_direct() || module_.functions[inst_.function].imported) {
       const std::string func =
-          fmt::format("FUNC({})", is_direct() ? unit_.func(inst_.index) : callee());
+          fmt::format("FUNC({})", is_direct() ? unit_.func(inst_.function) : callee());
       schedule(func + "->tail_entry", func + "->context");
-    } else if (unit_.plan.makes_tail_calls[inst_.index]) {
-      if (module_.functions[inst_.index].large_frame == 0)
-        jump_if_possible("true", unit_.body(inst_.index));
-      schedule(unit_.tail_entry(inst_.index), "self");
+    } else if (unit_.plan.makes_tail_calls[inst_.function]) {
+      if (module_.functions[inst_.function].large_frame == 0)
+        jump_if_possible("true", unit_.body(inst_.function));
+      schedule(unit_.tail_entry(inst_.function), "self");
     }
     const bool returns_value = !module_.types[caller_type_].results.empty();
     line(returns_value ? fmt::format("return {};", call()) : fmt::format("{}; return;", call()));
@@ -133,11 +134,10 @@ class CallWriter {
 
   void write_throw() {
     values_.flush();
-    const std::vector<ir::ValueType>& payload =
-        module_.types[module_.tags[inst_.index].type].params;
+    const std::vector<ir::ValueType>& payload = module_.types[module_.tags[inst_.tag].type].params;
     line("{");
     line(fmt::format("  SMELT_UNUSED smelt_value* payload = smelt_throw({}, {}, {});",
-                     unit_.tag(inst_.index), payload.size(),
+                     unit_.tag(inst_.tag), payload.size(),
                      std::ranges::count_if(payload, &ir::ValueType::is_exception)));
     for (Index k = 0; k < payload.size(); ++k) {
       line(fmt::format("  payload[{}].{} = {};", k, value_member(payload[k].type), operand(k)));

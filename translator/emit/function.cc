@@ -9,6 +9,7 @@
 #include <map>
 #include <set>
 
+#include "translator/analysis/loop_forest.h"
 #include "translator/emit/calls.h"
 #include "translator/emit/values.h"
 
@@ -38,14 +39,14 @@ std::string floating(Bits bits, std::string_view suffix) {
 
 std::string constant(const ir::Body& body, const Inst& inst) {
   switch (inst.type) {
-    case Type::I32: return integer(inst.imm, "u");
-    case Type::I64: return integer(inst.imm, "ull");
-    case Type::F32: return floating<float>(static_cast<std::uint32_t>(inst.imm), "f");
-    case Type::F64: return floating<double>(inst.imm, "");
+    case Type::I32: return integer(inst.bits, "u");
+    case Type::I64: return integer(inst.bits, "ull");
+    case Type::F32: return floating<float>(static_cast<std::uint32_t>(inst.bits), "f");
+    case Type::F64: return floating<double>(inst.bits, "");
     case Type::V128: {
       std::uint64_t halves[2] = {};
       for (int i = 0; i < 16; ++i)
-        halves[i / 8] |= std::uint64_t{body.vectors[inst.imm][i]} << (i % 8 * 8);
+        halves[i / 8] |= std::uint64_t{body.vectors[inst.vector][i]} << (i % 8 * 8);
       return fmt::format("((v128){{{:#x}u, {:#x}u}})", halves[0], halves[1]);
     }
     default: return "(ref)0";
@@ -54,8 +55,9 @@ std::string constant(const ir::Body& body, const Inst& inst) {
 
 // The offset and the end of an access, as smelt_checked takes them.
 std::string extent(const Inst& inst) {
-  const std::uint64_t end = inst.imm > UINT64_MAX - inst.size ? UINT64_MAX : inst.imm + inst.size;
-  return fmt::format("{}u, {}u", inst.imm, end);
+  const std::uint64_t end =
+      inst.offset > UINT64_MAX - inst.size ? UINT64_MAX : inst.offset + inst.size;
+  return fmt::format("{}u, {}u", inst.offset, end);
 }
 
 std::string type_in_memory(const Inst& access, Type type) {
@@ -71,7 +73,7 @@ std::string short_access(std::string type) {
 std::string base_of(Index memory) { return memory == 0 ? "mem" : fmt::format("mem{}", memory); }
 
 Index destination(const Inst& br) {
-  return br.imm == 0 ? br.index : static_cast<Index>(br.imm - 1);
+  return br.shortcut == 0 ? br.label : static_cast<Index>(br.shortcut - 1);
 }
 
 class FunctionWriter {
@@ -81,14 +83,15 @@ class FunctionWriter {
         module_(unit.module),
         function_(function),
         body_(module_.functions[function].body),
-        values_(module_, body_, out_),
+        loops_(body_),
+        values_(module_, body_, loops_, out_),
         targeted_(body_.label_count) {}
 
   std::string write() {
     for (Index i = 0; i < body_.size(); ++i) {
       for (const Index label : body_.targets(i))
         targeted_[body_[i].op == Op::Br ? destination(body_[i]) : label] = true;
-      if (has(body_[i].op, ir::kAccesses)) memories_.insert(body_[i].index);
+      if (has(body_[i].op, ir::kAccesses)) memories_.insert(body_[i].memory);
     }
     if (unit_.plan.has_guarded_memory) unit_.require_header("<smelt/guard.h>");
     for (Index i = 0; i < body_.size(); ++i) instruction(i);
@@ -127,7 +130,7 @@ class FunctionWriter {
   [[nodiscard]] std::string variables() const {
     std::set<Index> used;
     for (const Inst& inst : body_.code) {
-      if (inst.op == Op::Get || inst.op == Op::Set) used.insert(inst.index);
+      if (inst.op == Op::Get || inst.op == Op::Set) used.insert(inst.variable);
     }
     std::string text;
     for (const Index index : used) {
@@ -167,28 +170,28 @@ class FunctionWriter {
       case Op::Label:
       case Op::Loop:
         values_.statement(i, "");
-        if (inst.op == Op::Loop && is_kept_rolled(i)) {
-          rolled_loop_ = inst.index;
+        if (inst.op == Op::Loop && is_kept_rolled(*loops_.around(i))) {
+          rolled_loop_ = inst.label;
           values_.statement(i, "SMELT_ROLLED_LOOP {");
-        } else if (targeted_[inst.index]) {
-          out_ += fmt::format("L{}:;\n", inst.index);
+        } else if (targeted_[inst.label]) {
+          out_ += fmt::format("L{}:;\n", inst.label);
         }
-        if (inst.op == Op::Loop) indent(1);
+        if (inst.op == Op::Loop) indent(loops_.depth(i));
         break;
       case Op::EndLoop:
-        values_.statement(i, inst.index == rolled_loop_ ? "break;" : "");
-        indent(-1);
-        if (inst.index == rolled_loop_) values_.statement(i, "}");
+        values_.statement(i, inst.label == rolled_loop_ ? "break;" : "");
+        indent(loops_.depth(i) - 1);
+        if (inst.label == rolled_loop_) values_.statement(i, "}");
         break;
       case Op::Br: values_.statement(i, jump(destination(inst))); break;
       case Op::BrIf: {
         std::string condition = bare(i, 0);
-        const auto hint = static_cast<ir::Hint>(inst.imm);
+        const ir::Hint hint = inst.hint;
         if (hint != ir::Hint::None) {
           condition =
               fmt::format("SMELT_{}LIKELY({})", hint == ir::Hint::Likely ? "" : "UN", condition);
         }
-        values_.statement(i, fmt::format("if ({}) {}", condition, jump(inst.index)));
+        values_.statement(i, fmt::format("if ({}) {}", condition, jump(inst.label)));
         break;
       }
       case Op::BrTable: branch_table(i); break;
@@ -199,23 +202,21 @@ class FunctionWriter {
 
   // The producer has already unrolled what is worth it, and an innermost loop that may fault cannot
   // be vectorised. Telling the C compiler so takes a real C loop, and saves much of its time.
-  [[nodiscard]] bool is_kept_rolled(Index loop) const {
-    bool may_fault = false;
-    Index i = loop + 1;
-    for (; body_[i].op != Op::Loop && body_[i].op != Op::EndLoop; ++i) {
-      may_fault |= has(body_[i].op, ir::kAccesses) && body_[i].access == Access::Checked;
-    }
-    return may_fault && body_[i].op == Op::EndLoop && targeted_[body_[loop].index];
+  [[nodiscard]] bool is_kept_rolled(const analysis::Loop& loop) const {
+    const auto may_fault = [](const Inst& inst) {
+      return has(inst.op, ir::kAccesses) && inst.access == Access::Checked;
+    };
+    return loop.innermost && targeted_[body_[loop.begin].label] &&
+           std::any_of(body_.code.begin() + loop.begin, body_.code.begin() + loop.end, may_fault);
   }
 
   [[nodiscard]] std::string jump(Index label) const {
     return label == rolled_loop_ ? "continue;" : fmt::format("goto L{};", label);
   }
 
-  void indent(int change) {
-    constexpr int kDeepest = 4;
-    loop_depth_ += change;
-    values_.set_indent(2 + 2 * static_cast<std::size_t>(std::min(loop_depth_, kDeepest)));
+  void indent(Index loop_depth) {
+    constexpr Index kDeepest = 4;
+    values_.set_indent(2 + 2 * std::min(loop_depth, kDeepest));
   }
 
   void branch_table(Index i) {
@@ -251,11 +252,11 @@ class FunctionWriter {
   std::string expression(Index i) {
     const Inst& inst = body_[i];
     switch (inst.op) {
-      case Op::Set: return fmt::format("l{} = {}", inst.index, bare(i, 0));
+      case Op::Set: return fmt::format("l{} = {}", inst.variable, bare(i, 0));
       case Op::I32Eqz: return "(!" + values_.take_truth(body_.arg(i, 0)) + ")";
       case Op::I32Add:
       case Op::I64Add: return sum(i);
-      case Op::GlobalGet: return unit_.global(inst.index);
+      case Op::GlobalGet: return unit_.global(inst.global);
       case Op::GlobalSet: return set_global(i);
       case Op::Load:
         return inst.size < size_of(inst.type)
@@ -263,17 +264,17 @@ class FunctionWriter {
                    : place(i, inst.type);
       case Op::Store: return store(i);
       case Op::MemoryBytes:
-        return module_.memories[inst.index].shared
-                   ? fmt::format("smelt_memory_size({})", unit_.memory(inst.index))
-                   : fmt::format("({})->size", unit_.memory(inst.index));
+        return module_.memories[inst.memory].shared
+                   ? fmt::format("smelt_memory_size({})", unit_.memory(inst.memory))
+                   : fmt::format("({})->size", unit_.memory(inst.memory));
       case Op::DataRun:
         return fmt::format(
             "smelt_memory_load_run({0}, {1}, &{2}[{3}], &self->data_dropped[{3}], {4})",
-            unit_.memory(module_.data[inst.imm].memory), unit_.data(), unit_.data_segments(),
-            inst.imm, bare(i, 0));
-      case Op::RefFunc: return fmt::format("(ref){}", unit_.func(inst.index));
+            unit_.memory(module_.data[inst.segment].memory), unit_.data(), unit_.data_segments(),
+            inst.segment, bare(i, 0));
+      case Op::RefFunc: return fmt::format("(ref){}", unit_.func(inst.function));
       case Op::Payload:
-        return fmt::format("smelt_payload({})[{}].{}", bare(i, 0), inst.index,
+        return fmt::format("smelt_payload({})[{}].{}", bare(i, 0), inst.member,
                            value_member(inst.type));
       default: return from_table(i);
     }
@@ -290,8 +291,8 @@ class FunctionWriter {
 
   std::string set_global(Index i) {
     const Inst& inst = body_[i];
-    const ir::ValueType& declared = module_.globals[inst.index].type;
-    const std::string target = unit_.global(inst.index);
+    const ir::ValueType& declared = module_.globals[inst.global].type;
+    const std::string target = unit_.global(inst.global);
     if (declared.is_exception())
       return fmt::format("smelt_exception_assign(&{}, {})", target, bare(i, 0));
     if (inst.access != Access::Pinned) return fmt::format("{} = {}", target, bare(i, 0));
@@ -302,28 +303,28 @@ class FunctionWriter {
     const Inst& inst = body_[i];
     const Type type = body_[body_.arg(i, 1)].type;
     const bool may_straddle =
-        inst.access == Access::Checked && module_.memories[inst.index].guarded && inst.size > 1;
+        inst.access == Access::Checked && module_.memories[inst.memory].guarded && inst.size > 1;
     const std::string target = may_straddle ? address(i) : place(i, type);
     const std::string value = inst.size == size_of(type)
                                   ? bare(i, 1)
                                   : fmt::format("(u{}){}", 8 * inst.size, operand(i, 1));
     if (!may_straddle) return fmt::format("{} = {}", target, value);
-    return fmt::format("STORE({}, {} + {}, {})", type_in_memory(inst, type), base_of(inst.index),
+    return fmt::format("STORE({}, {} + {}, {})", type_in_memory(inst, type), base_of(inst.memory),
                        target, value);
   }
 
   // Of a Load or Store, with its offset.
   std::string address(Index i) {
     std::string text = operand(i, 0);
-    if (body_[i].imm == 0) return text;
-    return (text == "0u" ? "" : text + " + ") + integer(body_[i].imm, "");
+    if (body_[i].offset == 0) return text;
+    return (text == "0u" ? "" : text + " + ") + integer(body_[i].offset, "");
   }
 
   // The bytes of a Load or Store: an lvalue, unless it is a load that may fault.
   std::string place(Index i, Type type) {
     const Inst& inst = body_[i];
-    const ir::Memory& memory = module_.memories[inst.index];
-    const std::string base = base_of(inst.index);
+    const ir::Memory& memory = module_.memories[inst.memory];
+    const std::string base = base_of(inst.memory);
     const bool plain =
         inst.access == Access::Safe ||
         (inst.access == Access::Checked && !unit_.plan.has_guarded_memory && !memory.shared);
@@ -331,7 +332,7 @@ class FunctionWriter {
     const std::string_view macro = plain ? "SAFE" : "AT";
     if (inst.access == Access::Checked && !memory.guarded) {
       const std::string size = memory.shared
-                                   ? fmt::format("smelt_memory_size({})", unit_.memory(inst.index))
+                                   ? fmt::format("smelt_memory_size({})", unit_.memory(inst.memory))
                                    : base + "_size";
       return fmt::format("{}({}, smelt_checked({}, {}, {}, {}))", macro, stored, base, size,
                          bare(i, 0), extent(inst));
@@ -340,14 +341,14 @@ class FunctionWriter {
         module_.functions[function_].is_unoptimized()) {
       return fmt::format("{}({}, {} + {})", macro, stored, base, address(i));
     }
-    if (inst.index == 0) return fmt::format("{}({})", short_access(stored), address(i));
+    if (inst.memory == 0) return fmt::format("{}({})", short_access(stored), address(i));
     return fmt::format("LOAD({}, {} + {})", stored, base, address(i));
   }
 
   std::string from_table(Index i) {
     const Inst& inst = body_[i];
     const ir::OpInfo& op = info(inst.op);
-    if (op.signature.find('v') != std::string_view::npos) {
+    if (op.involves(Type::V128)) {
       unit_.require_header(has(inst.op, ir::kSimde) ? "<smelt/simde.h>" : "<smelt/simd.h>");
     }
     std::string text;
@@ -370,10 +371,9 @@ class FunctionWriter {
   // ops.def lists these.
   std::string placeholder(Index i, char letter) {
     const Inst& inst = body_[i];
-    const auto imm = static_cast<Index>(inst.imm);
     switch (letter) {
       case 'c': return bare(i, inst.operand_count - 1U);
-      case 'x': return std::to_string(inst.index);
+      case 'x': return std::to_string(inst.member);
       case 'i': return std::to_string(inst.segment);
       case 'l': return std::to_string(inst.lane);
       case 's': {
@@ -381,23 +381,24 @@ class FunctionWriter {
         if (const auto count = body_.number(body_.arg(i, 1))) return std::to_string(*count & mask);
         return fmt::format("({} & {})", operand(i, 1), mask);
       }
-      case 'm': return unit_.memory(inst.index);
-      case 'M': return unit_.memory(imm);
-      case 't': return unit_.table(inst.index);
-      case 'T': return unit_.table(imm);
-      case 'g': return unit_.tag(inst.index);
+      case 'm': return unit_.memory(inst.memory);
+      case 'M': return unit_.memory(static_cast<Index>(inst.source));
+      case 't': return unit_.table(inst.table);
+      case 'T': return unit_.table(static_cast<Index>(inst.source));
+      case 'g': return unit_.tag(inst.tag);
       case 'r': return c_type(inst.type);
       case 'u': return fmt::format("u{}", 8 * inst.size);
-      case 'v': return fmt::format("{}", fmt::join(body_.vectors[imm], ", "));
+      case 'v': return fmt::format("{}", fmt::join(body_.vectors[inst.vector], ", "));
       case 'a':
-        return fmt::format("smelt_aligned({}, {}, {}, {})", unit_.memory(inst.index), bare(i, 0),
+        return fmt::format("smelt_aligned({}, {}, {}, {})", unit_.memory(inst.memory), bare(i, 0),
                            extent(inst), inst.size);
       case 'd':
         return fmt::format("{0}, &{1}[{2}], self->data_dropped[{2}]", unit_.data(),
-                           unit_.data_segments(), imm);
+                           unit_.data_segments(), inst.segment);
       case 'e':
-        return fmt::format("{}, {}, self->elements_dropped[{}]", unit_.element_items(imm),
-                           module_.elements[imm].items.size(), imm);
+        return fmt::format("{}, {}, self->elements_dropped[{}]",
+                           unit_.element_items(static_cast<Index>(inst.segment)),
+                           module_.elements[inst.segment].items.size(), inst.segment);
       default: return operand(i, static_cast<Index>(letter - '0'));
     }
   }
@@ -407,10 +408,10 @@ class FunctionWriter {
   Index function_;
   const ir::Body& body_;
   std::string out_;
+  analysis::LoopForest loops_;
   Values values_;
   std::vector<bool> targeted_;
   std::set<Index> memories_;
-  int loop_depth_ = 0;
   Index rolled_loop_ = ir::kNone;
 };
 

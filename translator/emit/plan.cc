@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "translator/analysis/loop_forest.h"
+
 namespace smelt::emit {
 namespace {
 
@@ -38,21 +40,23 @@ Plan::Plan(const ir::Module& module, const EmitOptions& options)
     data_start.push_back(start);
     start += static_cast<std::uint32_t>(segment.bytes.size());
   }
-  survey_functions();
+  const analysis::CallGraph graph(module);
+  survey_functions(graph);
   if (options.unit_count > 0) {
     split_evenly();
   } else {
     split();
   }
-  link_units();
+  link_units(graph);
 }
 
-void Plan::survey_functions() {
+void Plan::survey_functions(const analysis::CallGraph& graph) {
   for (Index i = 0; i < module.functions.size(); ++i) {
     const ir::Function& function = module.functions[i];
     if (function.imported || function.referenced) func_slot[i] = func_slot_count++;
-    for (const ir::Inst& inst : function.body.code) {
-      if (!has(inst.op, ir::kCalls | ir::kEnds)) continue;
+    for (const analysis::CallGraph::Call& call : graph.calls(i)) {
+      const ir::Inst& inst = function.body[call.position];
+      if (!has(inst.op, ir::kEnds)) continue;
       makes_tail_calls[i] = true;
       tail_value_count = std::max({tail_value_count, std::size_t{inst.operand_count} + 1,
                                    module.signature_of(i).results.size()});
@@ -107,7 +111,7 @@ void Plan::split_evenly() {
   }
 }
 
-void Plan::link_units() {
+void Plan::link_units(const analysis::CallGraph& graph) {
   if (units.size() == 1) return;
   shared_.resize(module.functions.size());
   home_.assign(module.functions.size(), kNone);
@@ -123,18 +127,16 @@ void Plan::link_units() {
     for (std::size_t k = 0; k < functions.size(); ++k) {
       const bool has_room = k < own_count || copies.size() < kMostNestedCopies;
       const ir::Body& body = module.functions[functions[k]].body;
-      // A small function may itself be inlined into a loop.
-      int loop_depth = body.size() <= kCopiedSizeInLoop ? 1 : 0;
-      for (const ir::Inst& inst : body.code) {
-        if (inst.op == Op::Loop) ++loop_depth;
-        if (inst.op == Op::EndLoop) --loop_depth;
-        if (!is_direct_call(inst.op)) continue;
-        if (home_[inst.index] == u || home_[inst.index] == kNone) continue;
+      const analysis::LoopForest loops(body);
+      for (const auto [position, callee] : graph.calls(functions[k])) {
+        if (callee == kNone || home_[callee] == u || home_[callee] == kNone) continue;
+        // A small function may itself be inlined into a loop.
+        const bool in_loop = body.size() <= kCopiedSizeInLoop || loops.depth(position) > 0;
         // A copy is static in its unit, and the original has to stay for the others.
-        shared_[inst.index] = true;
-        if (has_room && is_copied(module.functions[inst.index], loop_depth > 0) &&
-            copies.insert(inst.index).second) {
-          functions.push_back(inst.index);
+        shared_[callee] = true;
+        if (has_room && is_copied(module.functions[callee], in_loop) &&
+            copies.insert(callee).second) {
+          functions.push_back(callee);
         }
       }
     }

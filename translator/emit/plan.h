@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "translator/analysis/call_graph.h"
 #include "translator/ir/module.h"
 #include "translator/translator.h"
 
@@ -37,10 +38,10 @@ struct Plan {
   [[nodiscard]] bool is_static(ir::Index function, ir::Index unit) const;
 
  private:
-  void survey_functions();
+  void survey_functions(const analysis::CallGraph& graph);
   void split();
   void split_evenly();
-  void link_units();
+  void link_units(const analysis::CallGraph& graph);
 
   std::vector<ir::Index> home_;  // the unit of each function
   std::vector<bool> shared_;     // whether another unit uses it

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/ir/flow.h"
-
 namespace smelt::emit {
 namespace {
 
@@ -27,7 +25,8 @@ std::string_view without_parentheses(std::string_view text) {
 
 }  // namespace
 
-Values::Values(const ir::Module& module, const ir::Body& body, std::string& out)
+Values::Values(const ir::Module& module, const ir::Body& body, const analysis::LoopForest& loops,
+               std::string& out)
     : module_(module),
       body_(body),
       out_(out),
@@ -36,11 +35,10 @@ Values::Values(const ir::Module& module, const ir::Body& body, std::string& out)
       needed_until_(body.size()),
       texts_(body.size()),
       depth_(body.size()) {
-  const ir::Flow flow(body);
   for (Index i = 0; i < body.size(); ++i) {
     for (const Value operand : body.args(i)) {
-      const Index loop = flow.outermost_loop_after(operand, i);
-      const Index until = loop == ir::kNone ? i : flow.loops()[loop].end;
+      const analysis::Loop* loop = loops.outermost_after(operand, i);
+      const Index until = loop == nullptr ? i : loop->end;
       needed_until_[operand] = std::max(needed_until_[operand], until);
     }
   }
@@ -111,7 +109,7 @@ void Values::define(Value value, std::string_view type, std::string text) {
   const ir::Inst& inst = body_[value];
   // An explicit check has to come before the loads that it covers, which have none.
   const bool has_explicit_check =
-      inst.op == Op::Load && inst.may_trap() && !module_.memories[inst.index].guarded;
+      inst.op == Op::Load && inst.may_trap() && !module_.memories[inst.memory].guarded;
   const bool is_statement = has_any(inst.op, ir::kWrites | ir::kTraps) || has_explicit_check;
   if (uses_[value] == 0) {
     statement(value, (inst.op == Op::Call ? "" : "(void)") + text + ";");
@@ -127,16 +125,16 @@ void Values::define(Value value, std::string_view type, std::string text) {
   statement(value, "");
   const Index next = value + 1;
   if (body_[next].op == Op::Set && body_.arg(next, 0) == value &&
-      !assignments_.any(body_[next].index, next + 1, needed_until_[value] - 1)) {
+      !assignments_.any(body_[next].variable, next + 1, needed_until_[value] - 1)) {
     merged_set_ = next;
-    assign(value, variable(body_[next].index), text);
+    assign(value, variable(body_[next].variable), text);
   } else {
     assign(value, lease(value, std::string(type)), text);
   }
 }
 
 void Values::define_get(Value value, std::string_view type) {
-  const Index index = body_[value].index;
+  const Index index = body_[value].variable;
   if (uses_[value] == 0 || !assignments_.any(index, value, needed_until_[value] - 1)) {
     texts_[value] = variable(index);
   } else {

@@ -14,7 +14,8 @@
 #include <string_view>
 #include <vector>
 
-#include "translator/ir/dataflow.h"
+#include "translator/analysis/dataflow.h"
+#include "translator/analysis/loop_forest.h"
 #include "translator/ir/module.h"
 
 namespace smelt::emit {
@@ -22,7 +23,8 @@ namespace smelt::emit {
 class Values {
  public:
   // Statements are appended to `out`.
-  Values(const ir::Module& module, const ir::Body& body, std::string& out);
+  Values(const ir::Module& module, const ir::Body& body, const analysis::LoopForest& loops,
+         std::string& out);
 
   // An operand's text, to be evaluated exactly once in the current statement.
   std::string take(ir::Value value);
@@ -78,7 +80,7 @@ class Values {
   const ir::Body& body_;
   std::string& out_;
   std::size_t indent_ = 2;
-  ir::Assignments assignments_;
+  analysis::Assignments assignments_;
   std::vector<ir::Index> uses_;
   std::vector<ir::Index> needed_until_;  // the last use, or the end of the loop that repeats it
   std::vector<std::string> texts_;

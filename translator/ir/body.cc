@@ -6,15 +6,15 @@ namespace smelt::ir {
 
 std::span<const Index> Body::targets(Index position) const {
   const Inst& inst = code[position];
-  if (inst.op == Op::Br || inst.op == Op::BrIf) return {&inst.index, 1};
-  if (inst.op == Op::BrTable) return branch_tables[inst.imm];
+  if (inst.op == Op::Br || inst.op == Op::BrIf) return {&inst.label, 1};
+  if (inst.op == Op::BrTable) return branch_tables[inst.branch_table];
   return {};
 }
 
 std::optional<std::uint64_t> Body::number(Value value) const {
   const Inst& inst = code[value];
   if (inst.op != Op::Const || inst.type == Type::V128) return std::nullopt;
-  return inst.imm;
+  return inst.bits;
 }
 
 bool Body::contains(Op op) const {
@@ -44,12 +44,12 @@ Value Body::op(Op op, std::initializer_list<Value> args, std::uint64_t imm) {
 
 Value Body::constant(Type type, std::uint64_t bits) {
   const bool narrow = type == Type::I32 || type == Type::F32;
-  return add({.op = Op::Const, .type = type, .imm = narrow ? bits & UINT32_MAX : bits});
+  return add({.op = Op::Const, .type = type, .bits = narrow ? bits & UINT32_MAX : bits});
 }
 
 Value Body::v128(const Vector& bytes) {
   vectors.push_back(bytes);
-  return add({.op = Op::Const, .type = Type::V128, .imm = vectors.size() - 1});
+  return add({.op = Op::Const, .type = Type::V128, .vector = vectors.size() - 1});
 }
 
 Index Body::new_variable(Type type) {
@@ -58,13 +58,13 @@ Index Body::new_variable(Type type) {
 }
 
 Value Body::get(Index variable) {
-  return add({.op = Op::Get, .type = variables[variable], .index = variable});
+  return add({.op = Op::Get, .type = variables[variable], .variable = variable});
 }
 
-void Body::set(Index variable, Value value) { add({.op = Op::Set, .index = variable}, {value}); }
+void Body::set(Index variable, Value value) { add({.op = Op::Set, .variable = variable}, {value}); }
 
 void Body::br_if(Value condition, Index label, Hint hint) {
-  add({.op = Op::BrIf, .index = label, .imm = static_cast<std::uint64_t>(hint)}, {condition});
+  add({.op = Op::BrIf, .label = label, .hint = hint}, {condition});
 }
 
 }  // namespace smelt::ir

@@ -2,7 +2,7 @@
 //
 // A value is the position of the instruction that computes it, and never changes. Where control
 // flow merges, data travels in variables, as in wasm's locals. So there are no phi nodes, and code
-// can be copied by renaming its values and labels. verify() checks the rules:
+// can be copied by renaming its values and labels. The verifier checks the rules:
 //
 //   - a value's definition dominates its uses, and is not inside a loop that they are outside of;
 //   - a branch goes forward to a Label, or back to a Loop that encloses it, and never into a loop;
@@ -33,6 +33,14 @@ enum class Access : std::uint8_t {
   Pinned,   // in bounds, but has to stay in order with the Checked ones
 };
 
+// Why a Load or Store that is not Checked is in bounds. The verifier proves it again.
+enum class Reason : std::uint8_t {
+  Minimum,    // its address is too small to pass the memory's minimum size
+  Earlier,    // an access on every path to it has reached as far from the same address
+  Tested,     // a branch on every path to it has compared its end with the memory's size
+  LoopGuard,  // the tests in front of its loop hold for every iteration; its address is an i64
+};
+
 enum class Hint : std::uint64_t { None, Unlikely, Likely };  // NOLINT(performance-enum-size)
 
 // A large module has tens of millions of these, so one takes 24 bytes. It has two fields, each with
@@ -44,7 +52,8 @@ struct Inst {
   std::uint16_t size : 5 = 0;  // the bytes that it reads or writes
   std::uint16_t operand_count : 11 = 0;
   Index first_operand = 0;
-  Index origin = 0;  // the offset in the module of the instruction that it comes from
+  Index origin : 30 = 0;  // the offset in the module of the instruction that it comes from
+  Reason reason : 2 = Reason::Minimum;
 
   union {
     Index index = 0;  // any of these, for code that only compares or prints it
@@ -72,6 +81,19 @@ struct Inst {
     std::uint64_t shortcut;      // if not 0, one more than the label that control goes on to
     Hint hint;
   };
+
+  void mark(Access as, Reason because) {
+    access = as;
+    reason = because;
+  }
+
+  // Whether it uses the field `label`, or `vector`.
+  [[nodiscard]] bool has_label() const {
+    return op == Op::Label || op == Op::Loop || op == Op::EndLoop || op == Op::Br || op == Op::BrIf;
+  }
+  [[nodiscard]] bool has_vector() const {
+    return op == Op::I8x16Shuffle || (op == Op::Const && type == Type::V128);
+  }
 
   [[nodiscard]] bool may_trap() const {
     return has(op, kTraps) || (has(op, kAccesses) && access == Access::Checked);
@@ -132,8 +154,8 @@ struct Body {
   void set(Index variable, Value value);
 
   Index new_label() { return label_count++; }
-  void place(Index label) { add({.op = Op::Label, .index = label}); }
-  void br(Index label) { add({.op = Op::Br, .index = label}); }
+  void place(Index label) { add({.op = Op::Label, .label = label}); }
+  void br(Index label) { add({.op = Op::Br, .label = label}); }
   void br_if(Value condition, Index label, Hint hint = Hint::None);
 };
 

@@ -1,5 +1,6 @@
 #include "translator/ir/ops.h"
 
+#include <algorithm>
 #include <iterator>
 
 namespace smelt::ir {
@@ -12,6 +13,8 @@ constexpr OpInfo kOps[] = {
 static_assert(std::size(kOps) <= 1U << 10, "Inst::op has ten bits");
 
 }  // namespace
+
+constinit const OpInfo* const kOpTable = kOps;
 
 Type type_of_letter(char letter) {
   switch (letter) {
@@ -37,6 +40,8 @@ Type OpInfo::operand(std::size_t position) const { return type_of_letter(signatu
 
 Type OpInfo::result() const { return type_of_letter(signature.back()); }
 
-const OpInfo& info(Op op) { return kOps[static_cast<std::size_t>(op)]; }
+bool OpInfo::involves(Type type) const {
+  return std::ranges::any_of(signature, [&](char c) { return type_of_letter(c) == type; });
+}
 
 }  // namespace smelt::ir

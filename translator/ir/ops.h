@@ -66,17 +66,22 @@ struct OpInfo {
   [[nodiscard]] Type operand(std::size_t position) const;
   [[nodiscard]] Type result() const;
 
+  // Whether its signature has this type, as an operand or as the result.
+  [[nodiscard]] bool involves(Type type) const;
+
   // For an operation with one of the flags for lanes.
   [[nodiscard]] unsigned lane_count() const;
 };
 
-const OpInfo& info(Op op);
+extern const OpInfo* const kOpTable;
+
+inline const OpInfo& info(Op op) { return kOpTable[static_cast<std::size_t>(op)]; }
 
 // Whether the operation has all of these flags, or any of them.
 inline bool has(Op op, Flags flags) { return (info(op).flags & flags) == flags; }
 inline bool has_any(Op op, Flags flags) { return (info(op).flags & flags) != 0; }
 
-// Whether the instruction's index is the function that it calls.
+// Whether it calls the function that it names.
 inline bool is_direct_call(Op op) { return op == Op::Call || op == Op::TailCall; }
 
 Type type_of_letter(char letter);

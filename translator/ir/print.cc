@@ -4,52 +4,72 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace smelt::ir {
 namespace {
 
 constexpr const char* kAccessNames[] = {"checked", "covered", "safe", "pinned"};
+constexpr const char* kReasonNames[] = {"minimum", "earlier", "tested", "loop guard"};
 constexpr const char* kHintNames[] = {"", " unlikely", " likely"};
 constexpr const char* kKindNames[] = {"func", "table", "memory", "global", "tag"};
 
-// The fields of an instruction other than its operands.
-std::string immediates(const Body& body, const Inst& inst) {
-  switch (inst.op) {
-    case Op::Label:
-    case Op::Loop:
-    case Op::EndLoop: return fmt::format(" L{}", inst.index);
-    case Op::Br:
-      return fmt::format(" L{}{}", inst.index,
-                         inst.imm == 0 ? "" : fmt::format(" to L{}", inst.imm - 1));
-    case Op::BrIf: return fmt::format(" L{}{}", inst.index, kHintNames[inst.imm]);
-    case Op::BrTable: return fmt::format(" L{}", fmt::join(body.branch_tables[inst.imm], " L"));
-    case Op::Get:
-    case Op::Set: return fmt::format(" v{}", inst.index);
-    case Op::Call:
-    case Op::TailCall:
-    case Op::RefFunc: return fmt::format(" f{}", inst.index);
-    case Op::GlobalGet:
-    case Op::GlobalSet: return fmt::format(" g{}", inst.index);
-    case Op::Load:
-    case Op::Store:
-      return fmt::format("{} {} m{}+{}", inst.size * 8, kAccessNames[static_cast<int>(inst.access)],
-                         inst.index, inst.imm);
-    case Op::Const:
-      if (inst.type != Type::V128) return fmt::format(" {}", inst.imm);
-      [[fallthrough]];
-    case Op::I8x16Shuffle: return fmt::format(" {}", fmt::join(body.vectors[inst.imm], " "));
-    default: break;
+// How a field that is just a number is written. `is_wide` says which of Inst's two it is.
+struct NumberField {
+  std::string_view name;
+  std::string_view prefix;
+  bool is_wide;
+};
+
+constexpr NumberField kFields[] = {
+    {"label", " L", false},         {"variable", " v", false},     {"function", " f", false},
+    {"global", " g", false},        {"memory", " m", false},       {"table", " t", false},
+    {"tag", " tag=", false},        {"member", " member=", false}, {"bits", " ", true},
+    {"offset", "+", true},          {"lane", " lane=", true},      {"signature", " type=", true},
+    {"segment", " segment=", true}, {"source", " source=", true},
+};
+
+std::string field_text(const Body& body, const Inst& inst, std::string_view name) {
+  if (inst.has_vector()) return fmt::format(" {}", fmt::join(body.vectors[inst.vector], " "));
+  if (name == "branch_table")
+    return fmt::format(" L{}", fmt::join(body.branch_tables[inst.branch_table], " L"));
+  if (name == "shortcut")
+    return inst.shortcut == 0 ? "" : fmt::format(" to L{}", inst.shortcut - 1);
+  if (name == "hint") return kHintNames[static_cast<int>(inst.hint)];
+  if (name == "is_bounded") return inst.is_bounded != 0 ? " bounded" : "";
+  if (name == "closes_cycle") return inst.closes_cycle != 0 ? " recursive" : "";
+  if (name == "table" && inst.table == kNone) return "";
+  const auto* field = std::ranges::find(kFields, name, &NumberField::name);
+  if (field == std::end(kFields)) throw std::logic_error("ops.def names an unknown field");
+  return fmt::format("{}{}", field->prefix, field->is_wide ? inst.imm : inst.index);
+}
+
+// The operation, and the fields that ops.def lists for it.
+std::string operation_text(const Body& body, const Inst& inst) {
+  std::string text(info(inst.op).text);
+  if (inst.size != 0) text += std::to_string(8 * inst.size);
+  if (has(inst.op, kAccesses)) text.append(" ").append(kAccessNames[static_cast<int>(inst.access)]);
+  if (inst.op == Op::GlobalSet && inst.access == Access::Pinned) text += " pinned";
+  if (has(inst.op, kNamesLane)) text += field_text(body, inst, "lane");
+  for (std::string_view rest = info(inst.op).fields; !rest.empty();) {
+    const std::string_view name = rest.substr(0, rest.find(' '));
+    text += field_text(body, inst, name);
+    rest.remove_prefix(std::min(name.size() + 1, rest.size()));
   }
-  std::string text;
-  if (inst.size != 0) text += fmt::format(" size={}", inst.size);
-  if (inst.index != 0 && inst.index != kNone) text += fmt::format(" index={}", inst.index);
-  if (inst.imm != 0) text += fmt::format(" imm={}", inst.imm);
   return text;
+}
+
+std::string comment(const Inst& inst, PrintOptions options) {
+  std::string text;
+  if (options.origins && inst.origin != 0) text += fmt::format(" @{:#x}", Index{inst.origin});
+  if (options.reasons && has(inst.op, kAccesses) && inst.access != Access::Checked)
+    text.append(" ").append(kReasonNames[static_cast<int>(inst.reason)]);
+  return text.empty() ? text : "  ;" + text;
 }
 
 }  // namespace
 
-std::string print(const Body& body) {
+std::string print(const Body& body, PrintOptions options) {
   constexpr std::size_t kDeepestIndent = 16;
   std::string text;
   std::size_t depth = 1;
@@ -59,15 +79,14 @@ std::string print(const Body& body) {
     text.append(2 * std::min(depth, kDeepestIndent), ' ');
     if (inst.op == Op::Loop) ++depth;
     if (inst.type != Type::None) text += fmt::format("%{}:{} = ", i, to_text(inst.type));
-    text += info(inst.op).text;
-    text += immediates(body, inst);
+    text += operation_text(body, inst);
     for (const Value operand : body.args(i)) text += fmt::format(" %{}", operand);
-    text += '\n';
+    text += comment(inst, options) + '\n';
   }
   return text;
 }
 
-std::string print(const Module& module) {
+std::string print(const Module& module, PrintOptions options) {
   std::string text;
   for (const Import& import : module.imports) {
     text += fmt::format("import {} {} as {} {}: {}\n", quote(import.module), quote(import.name),
@@ -83,7 +102,7 @@ std::string print(const Module& module) {
     if (function.imported || !function.live) continue;
     text += fmt::format("\nf{} {} {}\n", i, quote(function.name),
                         module.types.text(module.signature_of(i)));
-    text += print(function.body);
+    text += print(function.body, options);
   }
   return text;
 }

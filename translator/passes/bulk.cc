@@ -19,9 +19,9 @@ constexpr std::uint64_t kLongest = 64;
 // Equal pieces, of which the last may overlap the one before it.
 std::vector<Inst> pieces_of(std::uint64_t length) {
   const auto size = static_cast<std::uint8_t>(std::min<std::uint64_t>(std::bit_floor(length), 16));
-  std::vector<Inst> pieces = {{.size = size, .imm = length - size}};
+  std::vector<Inst> pieces = {{.size = size, .offset = length - size}};
   for (std::uint64_t offset = 0; offset + size < length; offset += size) {
-    pieces.push_back({.size = size, .imm = offset});
+    pieces.push_back({.size = size, .offset = offset});
   }
   return pieces;
 }
@@ -49,13 +49,13 @@ void expand(Rewriter& rewriter, const Inst& inst, Index position, std::uint64_t 
     Inst load = pieces[k];
     load.op = Op::Load;
     load.type = load.size == 16 ? Type::V128 : Type::I64;
-    load.index = static_cast<Index>(inst.imm);
+    load.memory = static_cast<Index>(inst.source);
     values.push_back(out.add(load, {rewriter.arg(position, 1)}));
   }
   for (std::size_t k = 0; k < pieces.size(); ++k) {
     Inst store = pieces[k];
     store.op = Op::Store;
-    store.index = inst.index;
+    store.memory = inst.memory;
     out.add(store, {rewriter.arg(position, 0), values[k]});
   }
 }
@@ -73,6 +73,7 @@ void expand_bulk_operations(Module& module, Counts& counts) {
         rewriter.copy(i);
         continue;
       }
+      rewriter.stand_in_for(i);
       expand(rewriter, body[i], i, length);
       counts.add(body[i].op == Op::MemoryCopy ? "copies expanded" : "fills expanded");
     }

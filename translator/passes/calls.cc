@@ -3,8 +3,7 @@
 // If the index is a constant that names a function of the right type, the check cannot fail and
 // goes. Otherwise, if the table has just one function of that type, a call that passes the check is
 // a call to that function, so the check stays and the call is direct.
-#include <utility>
-
+#include "translator/analysis/call_graph.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
 
@@ -12,50 +11,28 @@ namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
-using OnlyCallees = std::map<std::pair<Index, std::uint64_t>, Index>;  // by table and type
-
-OnlyCallees find_only_callees(const Module& module) {
-  OnlyCallees only;
-  for (Index t = 0; t < module.tables.size(); ++t) {
-    const auto& functions = module.tables[t].constant;
-    if (!functions) continue;
-    for (const Index function : *functions) {
-      if (function == kNone) continue;
-      const auto [entry, is_new] = only.try_emplace({t, module.functions[function].type}, function);
-      if (entry->second != function) entry->second = kNone;
-    }
-  }
-  return only;
-}
-
-// The function that a Callee is sure to find, or kNone.
-Index certain_callee(const Module& module, const Body& body, Value callee) {
-  const Inst& inst = body[callee];
-  if (inst.index == kNone) return kNone;
-  const auto& functions = module.tables[inst.index].constant;
-  const auto element = body.number(body.arg(callee, 0));
-  if (!functions || !element || *element >= functions->size()) return kNone;
-  const Index function = (*functions)[*element];
-  return function != kNone && module.functions[function].type == inst.imm ? function : kNone;
+// The one function that an indirect call can reach, or kNone.
+Index only_callee(IndirectCallees& callees, const Body& body, Index call) {
+  const Index certain = callees.certain(body, body.args(call).back());
+  if (certain != kNone) return certain;
+  const std::vector<Index>* functions = callees.of(body[call]);
+  return functions != nullptr && functions->size() == 1 ? functions->front() : kNone;
 }
 
 }  // namespace
 
 void make_calls_direct(Module& module, Counts& counts) {
-  const OnlyCallees only = find_only_callees(module);
+  IndirectCallees callees(module);
   for_each_body(module, [&](Index, Body& body) {
     if (!body.contains(Op::Callee)) return;
     Rewriter rewriter(body);
     for (Index i = 0; i < body.size(); ++i) {
       const Inst& inst = body[i];
-      if (inst.op == Op::Callee && certain_callee(module, body, i) != kNone) continue;
-      Index target = kNone;
-      if (inst.op == Op::CallIndirect || inst.op == Op::TailCallIndirect) {
-        target = certain_callee(module, body, body.args(i).back());
-        const auto found = only.find({inst.index, inst.imm});
-        if (target == kNone && found != only.end()) target = found->second;
-      }
+      if (inst.op == Op::Callee && callees.certain(body, i) != kNone) continue;
+      const bool is_indirect = has(inst.op, kCalls) && !is_direct_call(inst.op);
+      const Index target = is_indirect ? only_callee(callees, body, i) : kNone;
       if (target == kNone) {
         rewriter.copy(i);
         continue;
@@ -63,8 +40,9 @@ void make_calls_direct(Module& module, Counts& counts) {
       std::vector<Value> arguments;
       for (Index k = 0; k + 1 < inst.operand_count; ++k) arguments.push_back(rewriter.arg(i, k));
       const Op op = inst.op == Op::CallIndirect ? Op::Call : Op::TailCall;
-      rewriter.replace(i,
-                       rewriter.out.add({.op = op, .type = inst.type, .index = target}, arguments));
+      rewriter.stand_in_for(i);
+      rewriter.replace(
+          i, rewriter.out.add({.op = op, .type = inst.type, .function = target}, arguments));
       counts.add("calls made direct");
     }
     body = rewriter.finish();

@@ -9,14 +9,15 @@
 // the high words that belong with x and y, where there are such, and zero otherwise.
 #include <algorithm>
 
+#include "translator/analysis/sum_trees.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
-#include "translator/passes/sums.h"
 
 namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
 constexpr std::size_t kMostTerms = 256;
 
@@ -53,6 +54,7 @@ class Widener {
     };
 
     for (Index i = 0; i < body_.size(); ++i) {
+      rewriter.stand_in_for(i);
       if (const auto low = operands_.find(i); low != operands_.end()) {
         const auto operand = [&](Index k) {
           const Value name = low->second[k];

@@ -29,17 +29,17 @@ void shorten_dispatch(Module& module, Counts& counts) {
     for (Index i = 0; i < body.size(); ++i) {
       Inst& inst = body[i];
       if (inst.op == Op::Label || inst.op == Op::Loop) constants.clear();
-      if (inst.op == Op::Loop && is_dispatch(body, uses, i)) dispatches[inst.index] = i;
+      if (inst.op == Op::Loop && is_dispatch(body, uses, i)) dispatches[inst.label] = i;
       if (inst.op == Op::Set && !dispatches.empty()) {
-        constants.erase(inst.index);
-        if (const auto value = body.number(body.arg(i, 0))) constants[inst.index] = *value;
+        constants.erase(inst.variable);
+        if (const auto value = body.number(body.arg(i, 0))) constants[inst.variable] = *value;
       }
-      if (inst.op != Op::Br || !dispatches.contains(inst.index)) continue;
-      const Index loop = dispatches[inst.index];
-      const auto selector = constants.find(body[loop + 1].index);
+      if (inst.op != Op::Br || !dispatches.contains(inst.label)) continue;
+      const Index loop = dispatches[inst.label];
+      const auto selector = constants.find(body[loop + 1].variable);
       if (selector == constants.end()) continue;
       const std::span<const Index> labels = body.targets(loop + 2);
-      inst.imm =
+      inst.shortcut =
           labels[std::min<std::uint64_t>(selector->second, labels.size() - 1)] + std::uint64_t{1};
       counts.add("branches shortened");
     }

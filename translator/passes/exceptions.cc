@@ -3,8 +3,7 @@
 // A throw puts the exception in flight and returns. Calls inside a `try` already test for that;
 // this adds the test, and a return, after the other calls that can throw. A module that neither
 // throws nor catches is left as it is: a foreign exception jumps over its frames, as a trap does.
-#include <utility>
-
+#include "translator/analysis/call_graph.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
 
@@ -12,6 +11,7 @@ namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
 bool is_unchecked_call(const Body& body, Index position) {
   const Op op = body[position].op;
@@ -19,28 +19,19 @@ bool is_unchecked_call(const Body& body, Index position) {
 }
 
 void find_throwers(Module& module) {
-  std::vector<std::vector<Index>> callers(module.functions.size());
-  std::vector<Index> work;
-  const auto mark = [&](Index function) {
-    if (!std::exchange(module.functions[function].may_throw, true)) work.push_back(function);
+  const CallGraph graph(module);
+  const auto is_unchecked = [&](Index caller, const CallGraph::Call& call) {
+    return is_unchecked_call(module.functions[caller].body, call.position);
   };
+  std::vector<bool> throws(module.functions.size());
   for (Index f = 0; f < module.functions.size(); ++f) {
-    const Body& body = module.functions[f].body;
-    if (module.functions[f].imported || body.contains(Op::Unwind)) mark(f);
-    for (Index i = 0; i < body.size(); ++i) {
-      if (!is_unchecked_call(body, i)) continue;
-      if (is_direct_call(body[i].op)) {
-        callers[body[i].index].push_back(f);
-      } else {
-        mark(f);
-      }
+    throws[f] = module.functions[f].imported || module.functions[f].body.contains(Op::Unwind);
+    for (const CallGraph::Call& call : graph.calls(f)) {
+      if (call.callee == kNone && is_unchecked(f, call)) throws[f] = true;
     }
   }
-  while (!work.empty()) {
-    const Index function = work.back();
-    work.pop_back();
-    for (const Index caller : callers[function]) mark(caller);
-  }
+  graph.mark_callers(throws, is_unchecked);
+  for (Index f = 0; f < module.functions.size(); ++f) module.functions[f].may_throw = throws[f];
 }
 
 Body add_checks(const Module& module, const Body& body, Counts& counts) {
@@ -51,7 +42,7 @@ Body add_checks(const Module& module, const Body& body, Counts& counts) {
     const Inst& inst = body[i];
     rewriter.copy(i);
     if (has(inst.op, kEnds) || !is_unchecked_call(body, i)) continue;
-    if (is_direct_call(inst.op) && !module.functions[inst.index].may_throw) continue;
+    if (is_direct_call(inst.op) && !module.functions[inst.function].may_throw) continue;
     if (unwind == kNone) unwind = out.new_label();
     out.br_if(out.op(Op::Thrown), unwind, Hint::Unlikely);
     counts.add("calls checked for an exception");

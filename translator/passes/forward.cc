@@ -10,14 +10,15 @@
 #include <algorithm>
 #include <deque>
 
+#include "translator/analysis/addresses.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
-#include "translator/passes/sums.h"
 
 namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
 constexpr std::size_t kMostRemembered = 96;
 
@@ -29,10 +30,14 @@ class Forwarder {
         counts_(counts),
         rewriter_(body),
         out_(rewriter_.out),
-        dead_(body.size()) {}
+        dead_(body.size()),
+        is_covered_(body.size()) {}
 
   Body run() {
     find_overwritten_sets();
+    for (Index i = 0; i < body_.size(); ++i) {
+      if (body_[i].access == Access::Covered) is_covered_[body_.arg(i, 0)] = true;
+    }
     for (Index i = 0; i < body_.size(); ++i) {
       const Inst& inst = body_[i];
       if (dead_[i]) {
@@ -56,6 +61,7 @@ class Forwarder {
     Reach reach;
     Value value;      // in the new code
     bool needs_mask;  // it was stored, and may have more bits than the place
+    bool may_go;      // it is a Safe load, which goes if nothing uses its value
   };
 
   // Two imports may be the same global, and an exnref global counts references.
@@ -68,16 +74,16 @@ class Forwarder {
     for (Index i = 0; i < body_.size(); ++i) {
       const Inst& inst = body_[i];
       if (inst.may_trap() || has(inst.op, kControl)) unread.clear();
-      if (inst.op == Op::GlobalGet) unread.erase(inst.index);
-      if (inst.op != Op::GlobalSet || !is_private(inst.index)) continue;
-      const auto [earlier, is_first] = unread.try_emplace(inst.index, i);
+      if (inst.op == Op::GlobalGet) unread.erase(inst.global);
+      if (inst.op != Op::GlobalSet || !is_private(inst.global)) continue;
+      const auto [earlier, is_first] = unread.try_emplace(inst.global, i);
       if (!is_first) dead_[std::exchange(earlier->second, i)] = true;
     }
   }
 
   void global(Index i) {
     const Inst& inst = body_[i];
-    const auto known = globals_.find(inst.index);
+    const auto known = globals_.find(inst.global);
     if (known != globals_.end() && inst.op == Op::GlobalGet) {
       rewriter_.replace(i, known->second);
       counts_.add("global.get forwarded");
@@ -85,8 +91,8 @@ class Forwarder {
       counts_.add("global.set removed");
     } else {
       const Value copy = rewriter_.copy(i);
-      if (is_private(inst.index))
-        globals_[inst.index] = inst.op == Op::GlobalGet ? copy : rewriter_.arg(i, 0);
+      if (is_private(inst.global))
+        globals_[inst.global] = inst.op == Op::GlobalGet ? copy : rewriter_.arg(i, 0);
     }
   }
 
@@ -97,7 +103,7 @@ class Forwarder {
 
   void access(Index i) {
     const Inst& inst = body_[i];
-    const Memory& memory = module_.memories[inst.index];
+    const Memory& memory = module_.memories[inst.memory];
     const Value copy = rewriter_.copy(i);
     if (memory.shared || memory.limits.is64) return;
     const Reach reach(out_, copy);
@@ -106,16 +112,18 @@ class Forwarder {
         return content.reach.may_overlap(reach, module_);
       });
       const Value stored = out_.arg(copy, 1);
-      remember({reach, stored, inst.size < size_of(out_[stored].type)});
+      remember({reach, stored, inst.size < size_of(out_[stored].type), false});
       return;
     }
     const auto found = std::ranges::find_if(contents_, [&](const Content& content) {
       return content.reach == reach && out_[content.value].type == inst.type;
     });
     if (found == contents_.end()) {
-      remember({reach, copy, false});
+      remember({reach, copy, false, inst.access == Access::Safe});
       return;
     }
+    // What this load covers needs an access that stays in front of it.
+    if (found->may_go && inst.access == Access::Checked && is_covered_[body_.arg(i, 0)]) return;
     out_[copy].access = Access::Safe;  // and now unused
     Value value = found->value;
     if (found->needs_mask) {
@@ -137,6 +145,7 @@ class Forwarder {
   Rewriter rewriter_;
   Body& out_;
   std::vector<bool> dead_;
+  std::vector<bool> is_covered_;  // whether a value is the address of a Covered access
   std::deque<Content> contents_;
   std::map<Index, Value> globals_;
 };

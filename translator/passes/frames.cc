@@ -12,44 +12,45 @@
 // parameter just the accesses on every path to a return.
 #include <algorithm>
 
-#include "translator/ir/flow.h"
+#include "translator/analysis/addresses.h"
+#include "translator/analysis/flow.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
-#include "translator/passes/sums.h"
 
 namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
 constexpr std::int64_t kLargestObject = 4 << 10;
 constexpr std::int64_t kLargestFrame = 256 << 10;
 constexpr int kDeepestRoot = 4;
 constexpr std::size_t kFewestAccesses = 3;  // for each root
 
-struct Origin {
+struct OnEntry {
   int depth = 0;  // zero if the value cannot be computed on entry
   bool from_global = false;
 };
 
-std::vector<Origin> find_origins(const Body& body) {
-  std::vector<Origin> origins(body.size());
+std::vector<OnEntry> find_roots(const Body& body) {
+  std::vector<OnEntry> roots(body.size());
   bool at_entry = true;
   for (Index i = 0; i < body.size(); ++i) {
     const Inst& inst = body[i];
     at_entry = at_entry && !has_any(inst.op, kWrites | kControl);
     if (inst.type != Type::I32) continue;
     if (inst.op == Op::Const || (at_entry && (inst.op == Op::Get || inst.op == Op::GlobalGet))) {
-      origins[i] = {1, inst.op == Op::GlobalGet};
-    } else if (info(inst.op).flags == kPure && info(inst.op).signature == "ii:i") {
-      const Origin& x = origins[body.arg(i, 0)];
-      const Origin& y = origins[body.arg(i, 1)];
+      roots[i] = {1, inst.op == Op::GlobalGet};
+    } else if (info(inst.op).flags == kPure && inst.operand_count == 2) {
+      const OnEntry& x = roots[body.arg(i, 0)];
+      const OnEntry& y = roots[body.arg(i, 1)];
       const int depth = std::max(x.depth, y.depth) + 1;
       if (x.depth > 0 && y.depth > 0 && depth <= kDeepestRoot)
-        origins[i] = {depth, x.from_global || y.from_global};
+        roots[i] = {depth, x.from_global || y.from_global};
     }
   }
-  return origins;
+  return roots;
 }
 
 struct Member {
@@ -74,7 +75,7 @@ Index last_common_position(const Body& body, const Flow& flow) {
     if (body[i].op != Op::Return) continue;
     if (common == kNone) common = i;
     while (common != i && flow.block_of(common) != 0 && !flow.dominates(common, i)) {
-      const Flow::Block& above = flow.blocks()[flow.blocks()[flow.block_of(common)].dominator];
+      const Block& above = flow.blocks()[flow.blocks()[flow.block_of(common)].dominator];
       common = std::max(above.end, 1U) - 1;
     }
   }
@@ -82,23 +83,23 @@ Index last_common_position(const Body& body, const Flow& flow) {
 }
 
 Regions find_regions(const Module& module, const Body& body, const Flow& flow) {
-  const std::vector<Origin> origins = find_origins(body);
+  const std::vector<OnEntry> roots = find_roots(body);
   const Index common = last_common_position(body, flow);
   Regions regions;
   for (Index i = 0; i < body.size(); ++i) {
     const Inst& inst = body[i];
     if (!has(inst.op, kAccesses) || inst.access != Access::Checked) continue;
-    if (module.memories[inst.index].limits.is64 || module.memories[inst.index].shared) continue;
+    if (module.memories[inst.memory].limits.is64 || module.memories[inst.memory].shared) continue;
     const Displaced address = split_constant(body, body.arg(i, 0));
-    if (address.root == kNone || origins[address.root].depth == 0) continue;
-    const bool is_frame = origins[address.root].from_global;
+    if (address.root == kNone || roots[address.root].depth == 0) continue;
+    const bool is_frame = roots[address.root].from_global;
     const std::int64_t constant = static_cast<std::int32_t>(address.constant);
-    const std::int64_t end = constant + static_cast<std::int64_t>(inst.imm) + inst.size;
+    const std::int64_t end = constant + static_cast<std::int64_t>(inst.offset) + inst.size;
     if (constant < (is_frame ? -kLargestFrame : 0) ||
         end > (is_frame ? kLargestFrame : kLargestObject))
       continue;
 
-    Region& region = regions[{inst.index, address.root}];
+    Region& region = regions[{inst.memory, address.root}];
     region.members.push_back({i, constant, end});
     region.lowest = std::min(region.lowest, constant);
     region.highest = std::max(region.highest, constant);
@@ -118,9 +119,9 @@ bool is_worthwhile(const Module& module, const Body& body, const Flow& flow,
   constexpr std::uint64_t kCostOfCall = 4;
   constexpr std::uint64_t kInstructionsPerGain = 50;
   const auto weight = [&](Index position) -> std::uint64_t {
-    const Index loop = flow.loop_of(position);
-    if (loop == kNone) return 1;
-    return flow.loops()[loop].parent == kNone ? kLoopWeight : kLoopWeight * kLoopWeight;
+    const Index depth = flow.loops().depth(position);
+    if (depth == 0) return 1;
+    return depth == 1 ? kLoopWeight : kLoopWeight * kLoopWeight;
   };
   std::uint64_t gain = 0;
   for (const auto& [key, region] : regions) {
@@ -144,12 +145,13 @@ class Guard {
       : body_(body), rewriter_(body), out_(rewriter_.out), failed_(out_.new_label()) {}
 
   void check(Index memory, Value root, const Region& region, Counts& counts) {
+    rewriter_.stand_in_for(region.members[0].position);
     const Value base =
         out_.op(Op::I32Add, {on_entry(root), out_.i32(static_cast<std::uint64_t>(region.lowest))});
     if (region.safe_end != INT64_MIN) {
       const Value end = out_.op(
           Op::I64Add, {out_.op(Op::I64ExtendI32U, {base}), distance(region, region.safe_end)});
-      const Value size = out_.add({.op = Op::MemoryBytes, .type = Type::I64, .index = memory});
+      const Value size = out_.add({.op = Op::MemoryBytes, .type = Type::I64, .memory = memory});
       out_.br_if(out_.op(Op::I64GtU, {end, size}), failed_, Hint::Unlikely);
     }
     if (region.highest >= region.safe_end && region.highest > region.lowest) {
@@ -159,8 +161,8 @@ class Guard {
     }
     for (const Member& member : region.members) {
       Inst inst = body_[member.position];
-      inst.imm += static_cast<std::uint64_t>(member.constant - region.lowest);
-      if (member.end <= region.safe_end) inst.access = Access::Safe;
+      inst.offset += static_cast<std::uint64_t>(member.constant - region.lowest);
+      if (member.end <= region.safe_end) inst.mark(Access::Safe, Reason::Tested);
       changed_[member.position] = {inst, base};
       counts.add(inst.access == Access::Safe ? "accesses checked on entry"
                                              : "address sums checked on entry");
@@ -177,15 +179,16 @@ class Guard {
         rewriter_.copy(i);
       }
     }
+    rewriter_.stand_in_for(0);
     out_.place(failed_);
     std::vector<Value> values;
     values.reserve(signature.params.size());
     for (Index k = 0; k < signature.params.size(); ++k) values.push_back(out_.get(k));
     const Value call =
-        out_.add({.op = Op::Call, .type = signature.result_type(), .index = fallback}, values);
+        out_.add({.op = Op::Call, .type = signature.result_type(), .function = fallback}, values);
     values.clear();
     for (Index k = 0; k < signature.results.size(); ++k) {
-      const Inst result = {.op = Op::Result, .type = signature.results[k].type, .index = k};
+      const Inst result = {.op = Op::Result, .type = signature.results[k].type, .member = k};
       values.push_back(signature.results.size() == 1 ? call : out_.add(result, {call}));
     }
     out_.add({.op = Op::Return}, values);

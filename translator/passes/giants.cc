@@ -25,7 +25,7 @@ void find_giants(Module& module, Counts& counts) {
     std::uint64_t merges = 0;
     for (const Inst& inst : body.code) {
       if (inst.op == Op::Label || inst.op == Op::Loop) ++merges;
-      if (inst.op == Op::Set) is_set[inst.index] = true;
+      if (inst.op == Op::Set) is_set[inst.variable] = true;
     }
     const auto variables =
         static_cast<std::uint64_t>(std::count(is_set.begin(), is_set.end(), true));

@@ -31,13 +31,13 @@ Value evaluate(Body& body, const ConstExpr& expr) {
 void initialize_globals_and_tables(const Module& module, Body& body) {
   for (Index i = 0; i < module.globals.size(); ++i) {
     if (module.globals[i].imported) continue;
-    body.add({.op = Op::GlobalSet, .access = Access::Safe, .index = i},
+    body.add({.op = Op::GlobalSet, .access = Access::Safe, .global = i},
              {evaluate(body, module.globals[i].init)});
   }
   for (Index i = 0; i < module.tables.size(); ++i) {
     const Table& table = module.tables[i];
     if (table.init.empty() || table.constant) continue;
-    body.add({.op = Op::TableFill, .index = i},
+    body.add({.op = Op::TableFill, .table = i},
              {body.i64(0), evaluate(body, table.init), body.i64(table.limits.minimum)});
   }
 }
@@ -47,7 +47,7 @@ void load_elements(const Module& module, Body& body) {
     const ElementSegment& segment = module.elements[i];
     if (segment.mode == SegmentMode::Passive) continue;
     if (segment.mode == SegmentMode::Active && !module.tables[segment.table].constant) {
-      body.add({.op = Op::TableInit, .index = segment.table, .imm = i},
+      body.add({.op = Op::TableInit, .table = segment.table, .segment = i},
                {evaluate(body, segment.offset), body.i32(0), body.i32(segment.items.size())});
     }
     body.op(Op::ElemDrop, {}, i);
@@ -69,7 +69,7 @@ void load_data(const Module& module, Body& body) {
       continue;
     }
     if (first.mode == SegmentMode::Active) {
-      body.add({.op = Op::MemoryInit, .index = first.memory, .imm = i},
+      body.add({.op = Op::MemoryInit, .memory = first.memory, .segment = i},
                {evaluate(body, first.offset), body.i32(0), body.i32(first.bytes.size())});
       body.op(Op::DataDrop, {}, i);
     }
@@ -87,7 +87,7 @@ void add_initializer(Module& module, Counts& /*counts*/) {
   initialize_globals_and_tables(module, body);
   load_elements(module, body);
   load_data(module, body);
-  if (module.start != kNone) body.add({.op = Op::Call, .index = module.start});
+  if (module.start != kNone) body.add({.op = Op::Call, .function = module.start});
   body.add({.op = Op::Return});
 
   module.initializer = static_cast<Index>(module.functions.size());

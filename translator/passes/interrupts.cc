@@ -21,9 +21,7 @@ using namespace ir;
 constexpr Index kLongestWithoutPoll = 1000;
 
 bool begins_a_pass(const Inst& inst) {
-  constexpr Op kBulk[] = {Op::MemoryGrow, Op::MemoryCopy, Op::MemoryFill, Op::MemoryInit,
-                          Op::TableGrow,  Op::TableFill,  Op::TableCopy,  Op::TableInit};
-  return (inst.op == Op::Loop && inst.imm != 0) || std::ranges::count(kBulk, inst.op) > 0;
+  return (inst.op == Op::Loop && inst.is_bounded != 0) || has(inst.op, kBulk);
 }
 
 }  // namespace
@@ -42,12 +40,13 @@ void check_interrupts(Module& module, Counts& counts) {
     std::vector<bool> repeats(body.label_count);  // whether a branch from here to the label does
     for (Index i = 0; i < body.size(); ++i) {
       const Inst& inst = body[i];
-      if (inst.op == Op::Label || (inst.op == Op::Loop && inst.imm == 0))
-        repeats[inst.index] = true;
+      if (inst.op == Op::Label || (inst.op == Op::Loop && inst.is_bounded == 0))
+        repeats[inst.label] = true;
       const bool goes_back =
-          inst.op == Op::Br && inst.imm != 0
-              ? repeats[inst.imm - 1]
+          inst.op == Op::Br && inst.shortcut != 0
+              ? repeats[inst.shortcut - 1]
               : std::ranges::any_of(body.targets(i), [&](Index label) { return repeats[label]; });
+      rewriter.stand_in_for(i);
       if (goes_back || begins_a_pass(inst)) poll();
       rewriter.copy(i);
     }

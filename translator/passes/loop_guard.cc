@@ -6,16 +6,15 @@
 namespace smelt::passes {
 
 using namespace ir;
-using Relation = CountedExit::Relation;
+using namespace analysis;
 
-LoopGuard::LoopGuard(const Body& body, Rewriter& rewriter, const LoopAnalysis& analysis,
+LoopGuard::LoopGuard(const Body& body, Rewriter& rewriter, const CountedLoop& analysis,
                      Index failed)
     : body_(body), rewriter_(rewriter), out_(rewriter.out), analysis_(analysis), failed_(failed) {
   const CountedExit& exit = analysis.exit;
   const Value counter = first(exit.counter);
   const Value limit = exit.limit == kNone ? out_.zero(out_[counter].type) : first(exit.limit);
-  const bool may_wrap =
-      exit.relation == Relation::NotEqual && out_[counter].type == out_[limit].type;
+  const bool may_wrap = exit.relation == kIfUnequal && out_[counter].type == out_[limit].type;
   last_iteration = may_wrap ? count_to_equality(counter, limit) : count_to_bound(counter, limit);
 
   // From kFewestIterations to 2^32: a shorter loop is over before the checks would be.
@@ -43,7 +42,7 @@ Value LoopGuard::plus(Value value, std::int64_t constant) {
 
 void LoopGuard::require_within(Index memory, Value end) {
   require(out_.op(Op::I64LeU,
-                  {end, out_.add({.op = Op::MemoryBytes, .type = Type::I64, .index = memory})}));
+                  {end, out_.add({.op = Op::MemoryBytes, .type = Type::I64, .memory = memory})}));
 }
 
 Value LoopGuard::first(Value value) {
@@ -63,9 +62,9 @@ Value LoopGuard::first(Value value) {
     std::vector<Value> operands;
     for (const Value operand : body_.args(old)) operands.push_back(ready(operand));
     if (inst.op == Op::Load) {
-      require_within(inst.index, plus(widen(operands[0], false),
-                                      static_cast<std::int64_t>(inst.imm) + inst.size));
-      inst.access = Access::Safe;
+      require_within(inst.memory, plus(widen(operands[0], false),
+                                       static_cast<std::int64_t>(inst.offset) + inst.size));
+      inst.mark(Access::Safe, Reason::Tested);
     }
     first_[old] = out_.add(inst, operands);
   }
@@ -96,8 +95,8 @@ Value LoopGuard::count_to_bound(Value counter, Value limit) {
   }
   const Value start = widen(counter, is_signed);
   Value stop = widen(limit, is_signed);
-  if (exit.relation == Relation::AtMost) stop = plus(stop, 1);
-  if (exit.relation == Relation::AtLeast) stop = plus(stop, -1);
+  if (exit.relation == kIfAtMost) stop = plus(stop, 1);
+  if (exit.relation == kIfAtLeast) stop = plus(stop, -1);
 
   const Value distance =
       exit.step > 0 ? out_.op(Op::I64Sub, {stop, start}) : out_.op(Op::I64Sub, {start, stop});
@@ -109,7 +108,7 @@ Value LoopGuard::count_to_bound(Value counter, Value limit) {
   const Value travel =
       out_.op(Op::I64Mul, {count, out_.i64(static_cast<std::uint64_t>(exit.step))});
   const Value last = out_.op(Op::I64Add, {start, travel});
-  if (exit.relation == Relation::NotEqual) require(out_.op(Op::I64Eq, {last, stop}));
+  if (exit.relation == kIfUnequal) require(out_.op(Op::I64Eq, {last, stop}));
   const Value above_least = plus(last, is_signed ? std::int64_t{1} << 31 : 0);
   require(out_.op(Op::I64LeU, {above_least, out_.i64(is_narrow ? UINT32_MAX : INT64_MAX)}));
   return count;
@@ -144,8 +143,8 @@ LoopGuard::Range LoopGuard::check_walk(const Walk& walk) {
 void LoopGuard::check_steady_loads(const std::vector<Range>& ranges) {
   for (const Value load : analysis_.assumed_steady) {
     first(load);
-    const Value begin =
-        plus(widen(first(body_.arg(load, 0)), false), static_cast<std::int64_t>(body_[load].imm));
+    const Value begin = plus(widen(first(body_.arg(load, 0)), false),
+                             static_cast<std::int64_t>(body_[load].offset));
     const Value end = plus(begin, body_[load].size);
     for (std::size_t w = 0; w < ranges.size(); ++w) {
       if (!analysis_.walks[w].stores) continue;

@@ -4,15 +4,15 @@
 #include <map>
 #include <vector>
 
+#include "translator/analysis/counted_loop.h"
 #include "translator/ir/rewriter.h"
-#include "translator/passes/loop_analysis.h"
 
 namespace smelt::passes {
 
 class LoopGuard {
  public:
   // Appends the checks to the rewriter's output. Each branches to `failed` if it does not hold.
-  LoopGuard(const ir::Body& body, ir::Rewriter& rewriter, const LoopAnalysis& analysis,
+  LoopGuard(const ir::Body& body, ir::Rewriter& rewriter, const analysis::CountedLoop& analysis,
             ir::Index failed);
 
   // These are i64 in the new code.
@@ -33,13 +33,13 @@ class LoopGuard {
   ir::Value count_to_equality(ir::Value counter, ir::Value limit);
   ir::Value count_to_bound(ir::Value counter, ir::Value limit);
   void require_within(ir::Index memory, ir::Value end);
-  Range check_walk(const Walk& walk);
+  Range check_walk(const analysis::Walk& walk);
   void check_steady_loads(const std::vector<Range>& ranges);
 
   const ir::Body& body_;
   ir::Rewriter& rewriter_;
   ir::Body& out_;
-  const LoopAnalysis& analysis_;
+  const analysis::CountedLoop& analysis_;
   ir::Index failed_;
   std::map<ir::Value, ir::Value> first_;
 };

@@ -26,13 +26,14 @@ namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
 constexpr Index kLongestLoop = 600;
 constexpr std::size_t kMostWalks = 12;
 constexpr std::size_t kMostSteadyLoads = 16;
 
 // A search, which leaves on what it finds, cannot be vectorised and is often short.
-bool is_search(const Body& body, const Flow& flow, const LoopAnalysis& analysis) {
+bool is_search(const Body& body, const Flow& flow, const CountedLoop& analysis) {
   for (Index i = analysis.loop.begin; i < analysis.latch; ++i) {
     if (i == analysis.exit.branch) continue;
     if (has(body[i].op, kEnds) && body.targets(i).empty()) return true;
@@ -45,7 +46,7 @@ bool is_search(const Body& body, const Flow& flow, const LoopAnalysis& analysis)
 }
 
 bool is_worthwhile(const Module& module, const Body& body, const Flow& flow,
-                   const LoopAnalysis& analysis) {
+                   const CountedLoop& analysis) {
   const auto is_guarded = [&](const Walk& walk) { return module.memories[walk.memory].guarded; };
   if (std::ranges::all_of(analysis.walks, is_guarded) && is_search(body, flow, analysis))
     return false;
@@ -62,7 +63,7 @@ bool is_worthwhile(const Module& module, const Body& body, const Flow& flow,
 
 class FastLoop {
  public:
-  FastLoop(const Body& body, Rewriter& rewriter, const LoopAnalysis& analysis, Index failed)
+  FastLoop(const Body& body, Rewriter& rewriter, const CountedLoop& analysis, Index failed)
       : body_(body),
         rewriter_(rewriter),
         out_(rewriter.out),
@@ -75,7 +76,8 @@ class FastLoop {
     }
     for (Index i = analysis.loop.begin; i < analysis.loop.end; ++i) {
       if (body[i].op == Op::Label || body[i].op == Op::Loop)
-        labels_[body[i].index] = out_.new_label();
+        labels_[body[i].label] = out_.new_label();
+      if (body[i].access == Access::Covered && !members_.contains(i)) follow_cover(i);
     }
   }
 
@@ -84,10 +86,11 @@ class FastLoop {
     const Value k = open();
     bool falls_through = true;
     for (Index i = analysis_.loop.begin + 1; i < analysis_.loop.end; ++i) {
+      rewriter_.stand_in_for(i);
       if (i == analysis_.latch) out_.set(iteration_, out_.op(Op::I64Add, {k, out_.i64(1)}));
       if (i == analysis_.exit.branch) {
         const Op test = analysis_.exit.taken_to_continue ? Op::I64Ne : Op::I64Eq;
-        out_.br_if(out_.op(test, {k, guard_.last_iteration}), label(body_[i].index));
+        out_.br_if(out_.op(test, {k, guard_.last_iteration}), label(body_[i].label));
       } else {
         write(i, k, 1);
       }
@@ -111,6 +114,7 @@ class FastLoop {
 
     const Value k = open();
     for (const Index i : rerolled.first_copy) write(i, k, rerolled.copies);
+    rewriter_.stand_in_for(analysis_.latch);
     for (const auto& [variable, value] : rerolled.carried) out_.set(variable, rewriter_[value]);
     const Value next = out_.op(Op::I64Add, {k, out_.i64(1)});
     out_.set(iteration_, next);
@@ -128,22 +132,37 @@ class FastLoop {
   }
 
  private:
-  [[nodiscard]] Index header() const { return label(body_[analysis_.loop.begin].index); }
+  [[nodiscard]] Index header() const { return label(body_[analysis_.loop.begin].label); }
   [[nodiscard]] Index label(Index old) const {
     return labels_.contains(old) ? labels_.at(old) : old;
   }
 
   Value open() {
     out_.set(iteration_, out_.i64(0));
-    out_.add({.op = Op::Loop, .index = header(), .imm = 1});
+    out_.add({.op = Op::Loop, .label = header(), .is_bounded = 1});
     return out_.get(iteration_);
   }
 
-  void close() { out_.add({.op = Op::EndLoop, .index = header()}); }
+  void close() {
+    rewriter_.stand_in_for(analysis_.loop.end);
+    out_.add({.op = Op::EndLoop, .label = header()});
+  }
+
+  // A member's address changes, so an access that it covers has to join its walk to stay covered.
+  void follow_cover(Index access) {
+    const Reach reach(body_, access);
+    for (const auto& [position, place] : members_) {
+      const Reach cover(body_, position);
+      if (!cover.covers(reach)) continue;
+      members_[access] = {place.first, place.second - cover.offset + reach.offset};
+      return;
+    }
+  }
 
   // Copies an instruction for iteration k, of which there are `parts` to each original one.
   void write(Index i, Value k, unsigned parts) {
     Inst inst = body_[i];
+    rewriter_.stand_in_for(i);
     if (analysis_.assumed_steady.contains(i)) {
       rewriter_.replace(i, guard_.first(i));
     } else if (const auto member = members_.find(i); member != members_.end()) {
@@ -154,16 +173,15 @@ class FastLoop {
         address = out_.op(Op::I64Add, {address, out_.op(Op::I64Mul, {k, out_.i64(stride)})});
       // Only the whole sum is sure to be in the memory, so it is made before it becomes a pointer.
       if (offset != 0) address = out_.op(Op::I64Add, {address, out_.i64(offset)});
-      inst.imm = 0;
-      inst.access = Access::Safe;
+      inst.offset = 0;
+      inst.mark(Access::Safe, Reason::LoopGuard);
       rewriter_.copy_access(i, inst, address);
     } else {
-      if (inst.op == Op::Label || inst.op == Op::Br || inst.op == Op::BrIf)
-        inst.index = label(inst.index);
+      if (inst.has_label()) inst.label = label(inst.label);
       if (inst.op == Op::BrTable) {
         std::vector<Index> targets;
         for (const Index target : body_.targets(i)) targets.push_back(label(target));
-        inst.imm = out_.branch_tables.size();
+        inst.branch_table = out_.branch_tables.size();
         out_.branch_tables.push_back(std::move(targets));
       }
       rewriter_.copy(i, inst);
@@ -173,28 +191,29 @@ class FastLoop {
   const Body& body_;
   Rewriter& rewriter_;
   Body& out_;
-  const LoopAnalysis& analysis_;
+  const CountedLoop& analysis_;
   LoopGuard guard_;
   Index iteration_;
   std::map<Index, std::pair<std::size_t, std::uint64_t>> members_;  // the walk and the offset
   std::map<Index, Index> labels_;
 };
 
-std::optional<LoopAnalysis> analyse(const Module& module, const Body& body, const Flow& flow,
-                                    const Flow::Loop& loop) {
+std::optional<CountedLoop> analyse(const Module& module, const Body& body, const Flow& flow,
+                                   const Loop& loop) {
   if (!loop.innermost || loop.end - loop.begin > kLongestLoop) return std::nullopt;
   for (const bool steady_loads : {true, false}) {
-    auto analysis = LoopAnalysis::of(module, body, flow, loop, steady_loads);
+    auto analysis = CountedLoop::of(module, body, flow, loop, steady_loads);
     if (analysis && is_worthwhile(module, body, flow, *analysis)) return analysis;
   }
   return std::nullopt;
 }
 
-void version(const Body& body, Rewriter& rewriter, const LoopAnalysis& analysis, Counts& counts) {
+void version(const Body& body, Rewriter& rewriter, const CountedLoop& analysis, Counts& counts) {
   Body& out = rewriter.out;
   const Index exact = out.new_label();
   const Index done = out.new_label();
   const std::optional<Rerolled> rerolled = reroll(body, analysis);
+  rewriter.stand_in_for(analysis.loop.begin);
   FastLoop fast(body, rewriter, analysis, exact);
   const bool falls_through = rerolled ? fast.write_rerolled(*rerolled) : fast.write_copy();
   if (falls_through) out.br(done);
@@ -212,19 +231,20 @@ void version_loops(Module& module, Counts& counts) {
   for_each_body(module, [&](Index function, Body& body) {
     if (module.functions[function].fallback_for != kNone || !body.contains(Op::Loop)) return;
     const Flow flow(body);
-    Rewriter rewriter(body);
-    for (Index i = 0; i < body.size(); ++i) {
-      const auto analysis = body[i].op == Op::Loop
-                                ? analyse(module, body, flow, flow.loops()[flow.loop_of(i)])
-                                : std::nullopt;
-      if (analysis) {
-        version(body, rewriter, *analysis, counts);
-        i = analysis->loop.end;
-      } else {
-        rewriter.copy(i);
-      }
+    std::optional<Rewriter> rewriter;
+    Index next = 0;
+    for (const Loop& loop : flow.loops().all()) {
+      const std::optional<CountedLoop> analysis = analyse(module, body, flow, loop);
+      if (!analysis) continue;
+      if (!rewriter) rewriter.emplace(body);
+      for (; next < loop.begin; ++next) rewriter->copy(next);
+      version(body, *rewriter, *analysis, counts);
+      next = loop.end + 1;
     }
-    body = rewriter.finish();
+    if (rewriter) {
+      for (; next < body.size(); ++next) rewriter->copy(next);
+      body = rewriter->finish();
+    }
     remove_dead_code(body);
   });
 }

@@ -5,22 +5,25 @@
 // up to the product's high word for all inputs. A look-alike with one constant changed has no
 // proof.
 //
-// Compilers keep this arithmetic in a routine that returns its result through memory. A small,
-// straight-line function in which a product was found is inlined, its stores included: they are
-// visible to the guest. Later passes take the result from registers instead of loading it back.
+// Compilers keep this arithmetic in a routine that returns its result through memory. A small
+// function in which a product was found, and which calls nothing, is inlined with its stores: they
+// are visible to the guest. Later passes take the result from registers instead of loading it back.
 #include <algorithm>
 #include <set>
 
-#include "translator/ir/flow.h"
+#include "translator/analysis/call_graph.h"
+#include "translator/analysis/flow.h"
+#include "translator/analysis/sum_trees.h"
 #include "translator/ir/rewriter.h"
+#include "translator/passes/inliner.h"
 #include "translator/passes/long_multiplication.h"
 #include "translator/passes/passes.h"
-#include "translator/passes/sums.h"
 
 namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
 constexpr std::size_t kMostVisited = 400;  // for each pair of factors
 constexpr std::size_t kMostTerms = 32;
@@ -129,6 +132,7 @@ std::uint64_t recover_products(Body& body) {
       rewriter.copy(i);
       continue;
     }
+    rewriter.stand_in_for(i);
     const auto& [factors, word, plus] = found->second;
     auto [product, is_new] = products.try_emplace(factors);
     if (is_new || !flow.available(product->second.first, i)) {
@@ -145,61 +149,28 @@ std::uint64_t recover_products(Body& body) {
   return count;
 }
 
-// ---- Inlining ----
-
-bool can_inline(const Body& body, const Signature& signature) {
-  if (body.size() > kLargestInlined || signature.results.size() > 1 || !body.vectors.empty())
-    return false;
-  return std::all_of(body.code.begin(), body.code.end() - 1,
-                     [&](const Inst& inst) {
-                       if (inst.op == Op::Get) return inst.index < signature.params.size();
-                       return inst.op != Op::Set && !has(inst.op, kControl) &&
-                              !has(inst.op, kCalls);
-                     }) &&
-         body.code.back().op == Op::Return;
-}
-
-// Returns the result, if there is one.
-Value expand(Body& out, const Body& callee, const std::vector<Value>& arguments) {
-  std::vector<Value> map(callee.size());
-  std::vector<Value> operands;
-  for (Index i = 0; i < callee.size(); ++i) {
-    operands.clear();
-    for (const Value operand : callee.args(i)) operands.push_back(map[operand]);
-    if (callee[i].op == Op::Return) break;
-    map[i] = callee[i].op == Op::Get ? arguments[callee[i].index] : out.add(callee[i], operands);
-  }
-  return operands.empty() ? kNone : operands[0];
-}
-
 }  // namespace
 
 void recover_multiplication(Module& module, Counts& counts) {
-  std::vector<bool> inlined(module.functions.size());
+  std::set<Index> routines;
   for_each_body(module, [&](Index function, Body& body) {
     const std::uint64_t found = recover_products(body);
     if (found == 0) return;
     counts.add("products recovered", found);
-    inlined[function] = can_inline(body, module.signature_of(function));
+    if (body.size() <= kLargestInlined && can_inline(body)) routines.insert(function);
   });
+  if (routines.empty()) return;
 
+  const CallGraph graph(module);
   for_each_body(module, [&](Index function, Body& body) {
-    const auto is_inlined = [&](const Inst& inst) {
-      return inst.op == Op::Call && inlined[inst.index];
-    };
-    if (std::ranges::none_of(body.code, is_inlined)) return;
-    Rewriter rewriter(body);
-    for (Index i = 0; i < body.size(); ++i) {
-      if (!is_inlined(body[i])) {
-        rewriter.copy(i);
-        continue;
-      }
-      std::vector<Value> arguments;
-      for (const Value operand : body.args(i)) arguments.push_back(rewriter[operand]);
-      rewriter.replace(i, expand(rewriter.out, module.functions[body[i].index].body, arguments));
-      counts.add("calls inlined");
+    std::vector<Index> positions;
+    for (const auto [position, callee] : graph.calls(function)) {
+      if (body[position].op == Op::Call && routines.contains(callee) && graph.calls(callee).empty())
+        positions.push_back(position);
     }
-    body = rewriter.finish();
+    if (positions.empty()) return;
+    counts.add("calls inlined", positions.size());
+    body = inline_calls(module, body, positions);
     simplify_body(module, function, body);
   });
 }

@@ -14,7 +14,7 @@
 // where there is something to gain: in loops that cannot fault, and in runs of several.
 #include <algorithm>
 
-#include "translator/ir/flow.h"
+#include "translator/analysis/loop_forest.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
 
@@ -22,6 +22,7 @@ namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
 constexpr int kShortestPlainRun = 4;
 
@@ -48,7 +49,11 @@ struct State {
 class Orderer {
  public:
   explicit Orderer(const Body& body)
-      : body_(body), flow_(body), rewriter_(body), at_label_(body.label_count) {
+      : body_(body),
+        loops_(body),
+        rewriter_(body),
+        at_label_(body.label_count),
+        is_loop_(body.label_count) {
     faults_before_.push_back(0);
     for (const Inst& inst : body.code)
       faults_before_.push_back(faults_before_.back() + (may_fault(inst) ? 1 : 0));
@@ -59,6 +64,7 @@ class Orderer {
     state_.fault = true;
     for (Index i = 0; i < body_.size(); ++i) {
       Inst inst = body_[i];
+      rewriter_.stand_in_for(i);
       if (has(inst.op, kControl)) control(i);
       if (may_fault(inst)) {
         fence_if(state_.plain_store);
@@ -78,9 +84,8 @@ class Orderer {
   }
 
  private:
-  [[nodiscard]] bool cannot_fault(Index loop) const {
-    if (loop == kNone) return false;
-    return faults_before_[flow_.loops()[loop].begin] == faults_before_[flow_.loops()[loop].end];
+  [[nodiscard]] bool cannot_fault(const Loop* loop) const {
+    return loop != nullptr && faults_before_[loop->begin] == faults_before_[loop->end];
   }
 
   [[nodiscard]] std::vector<bool> choose_plain_stores() const {
@@ -91,7 +96,7 @@ class Orderer {
       if (may_fault(inst) || has(inst.op, kControl)) {
         for (const Index store : run) plain[store] = run.size() >= kShortestPlainRun;
         run.clear();
-      } else if (is_store(inst) && cannot_fault(flow_.loop_of(i))) {
+      } else if (is_store(inst) && cannot_fault(loops_.around(i))) {
         plain[i] = true;
       } else if (is_store(inst)) {
         run.push_back(i);
@@ -109,27 +114,28 @@ class Orderer {
   // A loop's header assumes the one thing that its body may do, and each way in has to agree.
   void control(Index i) {
     const Inst& inst = body_[i];
-    if (inst.op == Op::Label) state_ |= at_label_[inst.index];
+    if (inst.op == Op::Label) state_ |= at_label_[inst.label];
     if (inst.op == Op::Return || inst.op == Op::Unwind) fence_if(state_.plain_store);
     if (inst.op == Op::Loop) {
-      const bool calm = cannot_fault(flow_.loop_of(i));
+      is_loop_[inst.label] = true;
+      const bool calm = cannot_fault(loops_.around(i));
       fence_if(calm ? state_.fault : state_.plain_store);
-      state_ = at_label_[inst.index] = {.fault = !calm, .plain_store = calm};
+      state_ = at_label_[inst.label] = {.fault = !calm, .plain_store = calm};
     }
     for (const Index label : body_.targets(i)) {
-      if (flow_.position_of(label) < i)
-        fence_if(state_.plain_store && !at_label_[label].plain_store);
+      if (is_loop_[label]) fence_if(state_.plain_store && !at_label_[label].plain_store);
     }
     for (const Index label : body_.targets(i)) {
-      if (flow_.position_of(label) > i) at_label_[label] |= state_;
+      if (!is_loop_[label]) at_label_[label] |= state_;
     }
   }
 
   const Body& body_;
-  Flow flow_;
+  LoopForest loops_;
   Rewriter rewriter_;
   std::vector<Index> faults_before_;
   std::vector<State> at_label_;
+  std::vector<bool> is_loop_;  // of each label so far
   State state_;
 };
 
@@ -142,7 +148,7 @@ void order_accesses(Module& module, Counts& counts) {
     for (Inst& inst : body.code) {
       if (!has(inst.op, kAccesses) || inst.access == Access::Checked) continue;
       // Another thread can change shared memory, so each access must happen exactly once.
-      if (module.memories[inst.index].shared) {
+      if (module.memories[inst.memory].shared) {
         inst.access = Access::Pinned;
       } else if (!can_fault) {
         inst.access = Access::Safe;

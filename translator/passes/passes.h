@@ -54,6 +54,7 @@ void recover_multiplication(ir::Module& module, Counts& counts);
 void expand_bulk_operations(ir::Module& module, Counts& counts);
 void check_frames(ir::Module& module, Counts& counts);
 void prove_bounds(ir::Module& module, Counts& counts);
+void prove_bounds_along_paths(ir::Module& module, Counts& counts);
 void sink_products(ir::Module& module, Counts& counts);
 void forward_stores(ir::Module& module, Counts& counts);
 void recover_carries(ir::Module& module, Counts& counts);

@@ -1,20 +1,16 @@
 // The order of the passes.
+#include "translator/passes/pipeline.h"
+
 #include <algorithm>
 #include <stdexcept>
 
+#include "translator/analysis/verify.h"
 #include "translator/ir/print.h"
-#include "translator/ir/verify.h"
-#include "translator/passes/passes.h"
-#include "translator/translator.h"
 
 namespace smelt {
 namespace {
 
-struct Pass {
-  std::string_view name;
-  void (*run)(ir::Module&, passes::Counts&);
-  std::string_view summary = {};  // only the optional ones have one
-};
+using passes::Pass;
 
 constexpr Pass kPasses[] = {
     {"tables", passes::find_constant_tables, "make tables that never change constant data"},
@@ -31,6 +27,7 @@ constexpr Pass kPasses[] = {
     {"forward", passes::forward_stores, "forward stores to loads, in memory and globals"},
     {"carries", passes::recover_carries, "recover 128-bit additions from carries"},
     {"loops", passes::version_loops, "check counted loops once, and run a copy without checks"},
+    {"bounds", passes::prove_bounds_along_paths},
     {"live", passes::find_live_functions},
     {"quiet-nans", passes::quiet_nans},
     {"order", passes::order_accesses},
@@ -40,14 +37,18 @@ constexpr Pass kPasses[] = {
     {"interrupts", passes::check_interrupts},
 };
 
-// Guard pages need 32-bit addresses, and a size that is a whole number of the host's pages.
-void choose_bounds(ir::Module& module, Bounds bounds) {
-  for (ir::Memory& memory : module.memories) {
-    memory.guarded = bounds == Bounds::Guard && !memory.limits.is64 && memory.page_size_log2 == 16;
-  }
-}
-
 }  // namespace
+
+std::span<const Pass> passes::pipeline() { return kPasses; }
+
+void passes::configure(ir::Module& module, const OptimizeOptions& options) {
+  // Guard pages need 32-bit addresses, and a size that is a whole number of the host's pages.
+  for (ir::Memory& memory : module.memories) {
+    memory.guarded =
+        options.bounds == Bounds::Guard && !memory.limits.is64 && memory.page_size_log2 == 16;
+  }
+  module.interruptible = options.interruptible;
+}
 
 std::vector<PassInfo> optional_passes() {
   std::vector<PassInfo> result;
@@ -64,8 +65,7 @@ std::vector<PassCount> optimize(ir::Module& module, const OptimizeOptions& optio
       throw std::invalid_argument("no optional pass is named " + name);
     }
   }
-  choose_bounds(module, options.bounds);
-  module.interruptible = options.interruptible;
+  passes::configure(module, options);
   std::vector<PassCount> report;
   for (const Pass& pass : kPasses) {
     if (std::ranges::find(options.disabled_passes, pass.name) != options.disabled_passes.end())
@@ -76,7 +76,7 @@ std::vector<PassCount> optimize(ir::Module& module, const OptimizeOptions& optio
       report.push_back({std::string(pass.name), what, count});
   }
   passes::for_each_body(module,
-                        [&](ir::Index function, ir::Body&) { ir::verify(module, function); });
+                        [&](ir::Index function, ir::Body&) { analysis::verify(module, function); });
   return report;
 }
 

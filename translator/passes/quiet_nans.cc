@@ -12,8 +12,8 @@
 // such as a loaded one; assignments that reach such a read are quieted first.
 #include <algorithm>
 
-#include "translator/ir/dataflow.h"
-#include "translator/ir/flow.h"
+#include "translator/analysis/dataflow.h"
+#include "translator/analysis/flow.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
 
@@ -21,16 +21,16 @@ namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
 // A shape of floats is named by the operation that quiets it.
 constexpr Op kNoShape = Op::Const;
 constexpr Op kManyShapes = Op::Select;
 
 Op shape_of_result(Op op) {
-  const std::string_view text = info(op).text;
-  if (text.starts_with("f32x4")) return Op::F32x4Quiet;
-  if (text.starts_with("f64x2")) return Op::F64x2Quiet;
-  return text.starts_with("f32") ? Op::F32Quiet : Op::F64Quiet;
+  if (has(op, kF32Lanes)) return Op::F32x4Quiet;
+  if (has(op, kF64Lanes)) return Op::F64x2Quiet;
+  return info(op).result() == Type::F32 ? Op::F32Quiet : Op::F64Quiet;
 }
 
 // Whether an instruction treats all NaNs of this shape alike.
@@ -40,15 +40,15 @@ bool ignores(Op user, Op shape) {
 }
 
 bool is_nan_constant(const Inst& inst) {
-  return inst.type == Type::F32 ? (inst.imm & 0x7fffffff) > 0x7f800000
-                                : inst.imm << 1 > std::uint64_t{0x7ff} << 53;
+  return inst.type == Type::F32 ? (inst.bits & 0x7fffffff) > 0x7f800000
+                                : inst.bits << 1 > std::uint64_t{0x7ff} << 53;
 }
 
 // Zero and one, of either sign, are the operands with which arithmetic can vanish.
 bool is_ordinary_constant(const Inst& inst) {
   if (inst.op != Op::Const || inst.type == Type::V128 || is_nan_constant(inst)) return false;
   const std::uint64_t magnitude =
-      inst.type == Type::F32 ? inst.imm & 0x7fffffff : inst.imm << 1 >> 1;
+      inst.type == Type::F32 ? inst.bits & 0x7fffffff : inst.bits << 1 >> 1;
   return magnitude != 0 &&
          magnitude != (inst.type == Type::F32 ? 0x3f800000 : std::uint64_t{0x3ff} << 52);
 }
@@ -64,7 +64,7 @@ class Quieter {
     for (Index i = 0; i < body_.size(); ++i) {
       if (is_loud_result(i)) shape_[i] = shape_of_result(body_[i].op);
       if (body_[i].op == Op::Set && is_loud_result(body_.arg(i, 0))) {
-        Op& shape = variable_shape_[body_[i].index];
+        Op& shape = variable_shape_[body_[i].variable];
         const Op stored = shape_[body_.arg(i, 0)];
         shape = shape == kNoShape || shape == stored ? stored : kManyShapes;
       }
@@ -74,6 +74,7 @@ class Quieter {
     Rewriter rewriter(body_);
     std::vector<Value> operands;
     for (Index i = 0; i < body_.size(); ++i) {
+      rewriter.stand_in_for(i);
       operands.clear();
       for (const Value operand : body_.args(i)) {
         const Op shape = shape_[operand];
@@ -90,7 +91,7 @@ class Quieter {
   [[nodiscard]] bool is_loud_result(Value value) const {
     const Op op = body_[value].op;
     if (!has(op, kQuiets)) return false;
-    const bool is_operator = info(op).signature[1] != ':' && !info(op).c_form.empty();  // + - * /
+    const bool is_operator = info(op).arity() == 2 && !info(op).c_form.empty();  // + - * /
     return !is_operator || std::ranges::none_of(body_.args(value), [&](Value v) {
       return is_ordinary_constant(body_[v]);
     });
@@ -101,14 +102,15 @@ class Quieter {
     const Inst& inst = body_[value];
     if (has(inst.op, kQuiets)) return shape_of_result(inst.op) == shape;
     if (inst.op != Op::Const) return has(inst.op, kNeverNan);
-    return inst.type == Type::V128 ? body_.vectors[inst.imm] == Vector{} : !is_nan_constant(inst);
+    return inst.type == Type::V128 ? body_.vectors[inst.vector] == Vector{}
+                                   : !is_nan_constant(inst);
   }
 
   // Marks the Gets that may be loud, and returns the Sets that need not quiet their value.
   std::vector<bool> plan_variables(Index parameters) {
     std::vector<bool> may_stay_loud(body_.size());
     const auto shape_at = [&](Index i) {
-      const Op shape = variable_shape_[body_[i].index];
+      const Op shape = variable_shape_[body_[i].variable];
       return shape == kManyShapes ? kNoShape : shape;
     };
     std::vector<bool> is_seen(body_.size());
@@ -118,7 +120,7 @@ class Quieter {
           is_seen[operand] = true;
       }
     }
-    const Flow flow(body_);
+    const Blocks flow(body_);
     const auto sees_raw = gets_reached(body_, flow, parameters, [&](Index set) {
       return shape_at(set) != kNoShape && !survives_quieting(body_.arg(set, 0), shape_at(set));
     });

@@ -13,6 +13,7 @@ namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
 struct Step {
   Index position;
@@ -22,7 +23,7 @@ struct Step {
 
 class Matcher {
  public:
-  Matcher(const Body& body, const LoopAnalysis& analysis, const std::vector<Step>& steps,
+  Matcher(const Body& body, const CountedLoop& analysis, const std::vector<Step>& steps,
           unsigned copies)
       : body_(body),
         analysis_(analysis),
@@ -36,8 +37,8 @@ class Matcher {
     if (!accesses_repeat()) return std::nullopt;
     // Walk back from the last copy: its results show where those of the one before are.
     for (Index i = analysis_.loop.begin; i < analysis_.latch; ++i) {
-      if (body_[i].op != Op::Set || analysis_.steps.contains(body_[i].index)) continue;
-      if (!results_.emplace(body_[i].index, body_.arg(i, 0)).second) return std::nullopt;
+      if (body_[i].op != Op::Set || analysis_.steps.contains(body_[i].variable)) continue;
+      if (!results_.emplace(body_[i].variable, body_.arg(i, 0)).second) return std::nullopt;
     }
     std::map<Index, Value> first_results;
     for (const auto& [variable, last] : results_) {
@@ -74,7 +75,7 @@ class Matcher {
     Value result = kNone;
     for (Index i = analysis_.loop.begin; i <= last; ++i) {
       auto& [on_variable, on_later] = depends[i];
-      on_variable = body_[i].op == Op::Get && body_[i].index == variable;
+      on_variable = body_[i].op == Op::Get && body_[i].variable == variable;
       on_later = order_.contains(i) && order_.at(i) >= length_;
       for (const Value operand : body_.args(i)) {
         on_variable |= depends[operand].first;
@@ -111,7 +112,8 @@ class Matcher {
     const Inst& a = body_[model];
     const Inst& b = body_[value];
     if (a.op == Op::Const && b.op == Op::Const && a.type == b.type) {
-      return a.type == Type::V128 ? body_.vectors[a.imm] == body_.vectors[b.imm] : a.imm == b.imm;
+      return a.type == Type::V128 ? body_.vectors[a.vector] == body_.vectors[b.vector]
+                                  : a.bits == b.bits;
     }
     if (model == value && analysis_.is_invariant(model)) return true;
     if (!analysis_.loop.contains(model) || !analysis_.loop.contains(value)) return false;
@@ -121,8 +123,8 @@ class Matcher {
 
     used_.insert(model);
     if (a.op == Op::Get) {
-      if (!results_.contains(a.index)) return false;
-      return inputs_.try_emplace(a.index, value).first->second == value;
+      if (!results_.contains(a.variable)) return false;
+      return inputs_.try_emplace(a.variable, value).first->second == value;
     }
     if (a.op != b.op || a.type != b.type || a.imm != b.imm || a.index != b.index ||
         has(a.op, kReads))
@@ -135,7 +137,7 @@ class Matcher {
   }
 
   const Body& body_;
-  const LoopAnalysis& analysis_;
+  const CountedLoop& analysis_;
   const std::vector<Step>& steps_;
   unsigned copies_;
   std::size_t length_;
@@ -147,7 +149,7 @@ class Matcher {
 };
 
 // Without stores the order of the loads does not matter, and producers do shuffle them.
-void sort_by_address(std::vector<Step>& steps, const LoopAnalysis& analysis, unsigned copies) {
+void sort_by_address(std::vector<Step>& steps, const CountedLoop& analysis, unsigned copies) {
   std::ranges::sort(steps, {}, [&](const Step& step) {
     const std::int64_t share = analysis.walks[step.walk].stride / copies;
     const auto last_copy = static_cast<std::int64_t>(copies) - 1;
@@ -159,7 +161,7 @@ void sort_by_address(std::vector<Step>& steps, const LoopAnalysis& analysis, uns
 
 }  // namespace
 
-std::optional<Rerolled> reroll(const Body& body, const LoopAnalysis& analysis) {
+std::optional<Rerolled> reroll(const Body& body, const CountedLoop& analysis) {
   if (analysis.exit.branch != analysis.latch || analysis.latch + 1 != analysis.loop.end)
     return std::nullopt;
   std::vector<Step> steps;
@@ -174,9 +176,9 @@ std::optional<Rerolled> reroll(const Body& body, const LoopAnalysis& analysis) {
   std::set<Index> set_variables;
   for (Index i = analysis.loop.begin + 1; i < analysis.latch; ++i) {
     const Inst& inst = body[i];
-    if (inst.op == Op::Get && set_variables.contains(inst.index)) return std::nullopt;
+    if (inst.op == Op::Get && set_variables.contains(inst.variable)) return std::nullopt;
     if (inst.op == Op::Set) {
-      set_variables.insert(inst.index);
+      set_variables.insert(inst.variable);
     } else if ((inst.has_effect() || inst.op == Op::Load) && !walking.contains(i)) {
       return std::nullopt;
     }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "translator/passes/loop_analysis.h"
+#include "translator/analysis/counted_loop.h"
 
 namespace smelt::passes {
 
@@ -15,6 +15,6 @@ struct Rerolled {
   std::map<ir::Index, ir::Value> carried;  // what it leaves in each accumulating variable
 };
 
-std::optional<Rerolled> reroll(const ir::Body& body, const LoopAnalysis& analysis);
+std::optional<Rerolled> reroll(const ir::Body& body, const analysis::CountedLoop& analysis);
 
 }  // namespace smelt::passes

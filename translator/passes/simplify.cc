@@ -6,8 +6,8 @@
 // code, and the path must come back by a loop around the Get. If that loop is around `d` too, the
 // path passes `d` again. So it is enough that the loops around the Get but not around `d` do not
 // assign the variable.
-#include "translator/ir/dataflow.h"
-#include "translator/ir/flow.h"
+#include "translator/analysis/dataflow.h"
+#include "translator/analysis/flow.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
 
@@ -15,6 +15,7 @@ namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
 class Simplifier {
  public:
@@ -34,13 +35,14 @@ class Simplifier {
   Body run() {
     for (Index i = 0; i < body_.size(); ++i) {
       const Inst& inst = body_[i];
+      rewriter_.stand_in_for(i);
       if (inst.op == Op::Get) {
         read(i);
       } else if (const Value simpler = fold(i); simpler != kNone) {
         rewriter_.replace(i, simpler);
       } else {
         rewriter_.copy(i);
-        if (inst.op == Op::Set) known_[inst.index] = {i, rewriter_.arg(i, 0)};
+        if (inst.op == Op::Set) known_[inst.variable] = {i, rewriter_.arg(i, 0)};
       }
     }
     return rewriter_.finish();
@@ -54,15 +56,15 @@ class Simplifier {
 
   [[nodiscard]] bool still_holds(const Known& known, Index variable, Index get) const {
     if (known.position != kNone && !flow_.available(known.position, get)) return false;
-    const Index loop = flow_.outermost_loop_after(known.position, get);
-    return loop == kNone ||
-           !assignments_.any(variable, flow_.loops()[loop].begin, flow_.loops()[loop].end);
+    const Loop* loop = flow_.loops().outermost_after(known.position, get);
+    return loop == nullptr || !assignments_.any(variable, loop->begin, loop->end);
   }
 
   void read(Index get) {
     const Inst& inst = body_[get];
-    Known& known = known_[inst.index];
-    if (still_holds(known, inst.index, get) && (known.value != kNone || inst.type != Type::I128)) {
+    Known& known = known_[inst.variable];
+    if (still_holds(known, inst.variable, get) &&
+        (known.value != kNone || inst.type != Type::I128)) {
       rewriter_.replace(get, known.value != kNone ? known.value : out_.zero(inst.type));
     } else {
       known = {get, rewriter_.copy(get)};
@@ -74,7 +76,7 @@ class Simplifier {
     const Inst& inst = body_[i];
     switch (inst.op) {
       case Op::GlobalGet: {
-        const Global& global = module_.globals[inst.index];
+        const Global& global = module_.globals[inst.global];
         const std::optional<std::uint64_t> value = as_number(global.init);
         return value && !global.is_mutable ? out_.constant(inst.type, *value) : kNone;
       }

@@ -7,14 +7,15 @@
 #include <algorithm>
 #include <ranges>
 
+#include "translator/analysis/addresses.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
-#include "translator/passes/sums.h"
 
 namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
 constexpr std::size_t kMostWaiting = 64;
 

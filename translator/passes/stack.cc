@@ -13,6 +13,7 @@
 // probed page by page as it grows, and the fault handler turns the stack's end into the same trap.
 #include <algorithm>
 
+#include "translator/analysis/call_graph.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
 
@@ -20,6 +21,7 @@ namespace smelt::passes {
 namespace {
 
 using namespace ir;
+using namespace analysis;
 
 constexpr std::uint64_t kSmallStack = 32U << 10;
 constexpr std::uint64_t kFrameOverhead = 128;
@@ -62,7 +64,7 @@ std::uint64_t estimate_frame(const Module& module, const Function& function) {
     if (inst.op == Op::Return || inst.op == Op::Unwind) bytes += own_results;
     if (!has(inst.op, kCalls)) continue;
     const Signature& callee =
-        is_direct_call(inst.op) ? module.signature_of(inst.index) : module.types[inst.imm];
+        is_direct_call(inst.op) ? module.signature_of(inst.function) : module.types[inst.signature];
     bytes += slots(callee.params) + slots(callee.results);
     if (has(inst.op, kEnds)) bytes += 2 * own_results;
     helpers = std::max(helpers, wrappers(callee));
@@ -70,80 +72,44 @@ std::uint64_t estimate_frame(const Module& module, const Function& function) {
   return bytes + helpers;
 }
 
-class Search {
- public:
-  explicit Search(Module& module)
-      : module_(module), state_(module.functions.size()), below_(module.functions.size()) {}
-
-  void from(Index root, Counts& counts) {
-    if (state_[root] != State::New) return;
-    enter(root);
-    while (!path_.empty()) {
-      Frame& frame = path_.back();
-      Body& body = module_.functions[frame.function].body;
-      if (frame.position == body.size()) {
-        leave(counts);
-        continue;
-      }
-      Inst& inst = body[frame.position];
-      const bool direct = is_direct_call(inst.op);
-      if (direct && state_[inst.index] == State::New) {
-        enter(inst.index);  // and comes back to this call afterwards
-        continue;
-      }
-      if (direct && state_[inst.index] == State::Open) inst.imm = 1;
-      if (direct) frame.deepest = std::max(frame.deepest, below_[inst.index]);
-      frame.needs_check |= has(inst.op, kCalls) && (!direct || inst.imm != 0);
-      ++frame.position;
-    }
-  }
-
- private:
-  enum class State : std::uint8_t { New, Open, Done };
-
-  struct Frame {
-    Index function;
-    Index position = 0;
-    std::uint64_t deepest = 0;
-    bool needs_check = false;
-  };
-
-  void enter(Index function) {
-    state_[function] = State::Open;
-    path_.push_back({function});
-  }
-
-  void leave(Counts& counts) {
-    const Frame frame = path_.back();
-    path_.pop_back();
-    state_[frame.function] = State::Done;
-    Function& function = module_.functions[frame.function];
-    const std::uint64_t bytes = estimate_frame(module_, function) + frame.deepest;
-    if (bytes > kSmallStack) {
-      function.large_frame = bytes;
-      counts.add("large frames");
-    } else {
-      below_[frame.function] = bytes;
-    }
-    if (!frame.needs_check) return;
-    Rewriter rewriter(function.body);
-    rewriter.out.op(Op::CheckStack);
-    for (Index i = 0; i < function.body.size(); ++i) rewriter.copy(i);
-    function.body = rewriter.finish();
-    counts.add("functions that check the stack");
-  }
-
-  Module& module_;
-  std::vector<State> state_;
-  std::vector<std::uint64_t> below_;  // the stack that a call uses before the next check
-  std::vector<Frame> path_;
-};
+void add_check(Body& body) {
+  Rewriter rewriter(body);
+  rewriter.out.op(Op::CheckStack);
+  for (Index i = 0; i < body.size(); ++i) rewriter.copy(i);
+  body = rewriter.finish();
+}
 
 }  // namespace
 
 void check_stack(Module& module, Counts& counts) {
-  Search search(module);
-  for_each_body(module, [&](Index function, Body&) { search.from(function, counts); });
+  const CallGraph graph(module);
+  std::vector<bool> is_done(module.functions.size());
+  std::vector<std::uint64_t> below(module.functions.size());  // what a call uses before a check
+  for (const Index f : graph.callees_first()) {
+    Function& function = module.functions[f];
+    std::uint64_t deepest = 0;
+    bool needs_check = false;
+    for (const auto [position, callee] : graph.calls(f)) {
+      if (callee != kNone && is_done[callee]) {
+        deepest = std::max(deepest, below[callee]);
+        continue;
+      }
+      if (callee != kNone) function.body[position].closes_cycle = 1;
+      needs_check = true;
+    }
+    is_done[f] = true;
+
+    const std::uint64_t bytes = estimate_frame(module, function) + deepest;
+    if (bytes > kSmallStack) {
+      function.large_frame = bytes;
+      counts.add("large frames");
+    } else {
+      below[f] = bytes;
+    }
+    if (!needs_check) continue;
+    add_check(function.body);
+    counts.add("functions that check the stack");
+  }
 }
 
 }  // namespace smelt::passes

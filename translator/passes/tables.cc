@@ -18,11 +18,6 @@ using namespace ir;
 // The constant data stops at the last function, and is not allowed to be mostly gaps.
 constexpr std::uint64_t kLargestGap = 1U << 16;
 
-bool names_table(Op op) {
-  return op == Op::TableGet || op == Op::TableSet || op == Op::TableSize || op == Op::TableGrow ||
-         op == Op::TableFill || op == Op::TableCopy || op == Op::TableInit;
-}
-
 bool load(const ElementSegment& segment, std::uint64_t size, std::vector<Index>& functions,
           std::uint64_t& gaps) {
   const std::optional<std::uint64_t> offset = as_number(segment.offset);
@@ -51,9 +46,9 @@ void find_constant_tables(Module& module, Counts& counts) {
   bool tail_calls = false;
   for_each_body(module, [&](Index, const Body& body) {
     for (const Inst& inst : body.code) {
-      if (names_table(inst.op)) module.tables[inst.index].constant.reset();
+      if (has(inst.op, kNamesTable)) module.tables[inst.table].constant.reset();
       tail_calls |= inst.op == Op::TailCallIndirect;
-      if (inst.op == Op::TableCopy) module.tables[inst.imm].constant.reset();
+      if (inst.op == Op::TableCopy) module.tables[inst.source].constant.reset();
     }
   });
   std::uint64_t gaps = 0;

@@ -1,4 +1,4 @@
-// What the loops pass needs to know of an innermost loop: which values change by a constant on each
+// What is known of an innermost loop: which values change by a constant on each
 // iteration, which test ends it, and which accesses walk through memory together.
 #pragma once
 
@@ -8,28 +8,17 @@
 #include <set>
 #include <vector>
 
-#include "translator/ir/flow.h"
+#include "translator/analysis/addresses.h"
+#include "translator/analysis/flow.h"
 #include "translator/ir/module.h"
 
-namespace smelt::passes {
-
-// An integer that on iteration k is `terms + constant + stride * k`, modulo 2^32 or 2^64 by its
-// type. The terms are multiples of values as they are on the first iteration.
-struct Linear {
-  std::map<ir::Value, std::uint64_t> terms;
-  std::uint64_t constant = 0;
-  std::uint64_t stride = 0;
-
-  auto operator<=>(const Linear&) const = default;
-};
+namespace smelt::analysis {
 
 // The loop goes on while `counter RELATION limit`.
 struct CountedExit {
-  enum class Relation : std::uint8_t { NotEqual, Less, AtMost, Greater, AtLeast };
-
   ir::Index branch = ir::kNone;
   bool taken_to_continue = false;
-  Relation relation = Relation::NotEqual;
+  ir::Flags relation = ir::kIfUnequal;  // never just kIfEqual
   bool is_signed = false;
   ir::Value counter = ir::kNone;  // an i32 with an i64 limit is extended by zeros
   ir::Value limit = ir::kNone;    // kNone for zero
@@ -51,16 +40,15 @@ struct Walk {
   bool stores = false;
 };
 
-class LoopAnalysis {
+class CountedLoop {
  public:
   // Nothing if the loop has no counted exit, or nothing to gain. With `steady_loads`, a load from
   // an address that does not change is taken to give the same value each time; the caller must
   // check.
-  static std::optional<LoopAnalysis> of(const ir::Module& module, const ir::Body& body,
-                                        const ir::Flow& flow, const ir::Flow::Loop& loop,
-                                        bool steady_loads);
+  static std::optional<CountedLoop> of(const ir::Module& module, const ir::Body& body,
+                                       const Flow& flow, const Loop& loop, bool steady_loads);
 
-  ir::Flow::Loop loop;
+  Loop loop;
   ir::Index latch = ir::kNone;  // the one branch back
   CountedExit exit;
   std::vector<Walk> walks;
@@ -71,8 +59,7 @@ class LoopAnalysis {
   [[nodiscard]] bool is_invariant(ir::Value value) const;
 
  private:
-  LoopAnalysis(const ir::Module& module, const ir::Body& body, const ir::Flow& flow,
-               const ir::Flow::Loop& loop)
+  CountedLoop(const ir::Module& module, const ir::Body& body, const Flow& flow, const Loop& loop)
       : loop(loop), module_(&module), body_(&body), flow_(&flow) {}
 
   bool find_latch();
@@ -88,7 +75,7 @@ class LoopAnalysis {
 
   const ir::Module* module_;
   const ir::Body* body_;
-  const ir::Flow* flow_;
+  const Flow* flow_;
   std::map<ir::Index, std::vector<ir::Index>> sets_;  // of each variable, before the latch
   bool sets_globals_ = false;
   bool has_other_stores_ = false;
@@ -96,4 +83,4 @@ class LoopAnalysis {
   std::set<ir::Value> varying_;         // values that are not invariant, even if they are there
 };
 
-}  // namespace smelt::passes
+}  // namespace smelt::analysis

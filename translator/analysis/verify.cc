@@ -1,13 +1,17 @@
-#include "translator/ir/verify.h"
+#include "translator/analysis/verify.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 
-#include "translator/ir/flow.h"
+#include "translator/analysis/flow.h"
+#include "translator/analysis/marks.h"
 
-namespace smelt::ir {
+namespace smelt::analysis {
 namespace {
+
+using namespace ir;
 
 class Verifier {
  public:
@@ -18,13 +22,20 @@ class Verifier {
         flow_(body_) {}
 
   void run() {
+    // The initialiser stands for no code of the module, though some may be inlined into it.
+    const bool has_origins =
+        function_ != module_.initializer &&
+        std::ranges::any_of(body_.code, [](const Inst& inst) { return inst.origin != 0; });
     bool ended = false;
     for (at_ = 0; at_ < body_.size(); ++at_) {
       check_flow();
       check_types();
+      require(!has_origins || body_[at_].origin != 0, "an instruction has lost its origin");
       if (body_[at_].op != Op::EndLoop) ended = has(body_[at_].op, kEnds);
     }
     require(ended, "control runs off the end");
+    at_ = find_unproved_mark(module_, function_, flow_);
+    require(at_ == kNone, "an access is marked as in bounds, but its reason does not hold");
   }
 
  private:
@@ -43,8 +54,8 @@ class Verifier {
       const Index target = flow_.position_of(label);
       require(target != kNone, "a branch to nowhere");
       require((body_[target].op == Op::Loop) == (target < at_), "a branch in the wrong direction");
-      const Index loop = flow_.loop_of(target);
-      require(loop == kNone || flow_.loops()[loop].contains(at_), "a branch into a loop");
+      const Loop* loop = flow_.loops().around(target);
+      require(loop == nullptr || loop->contains(at_), "a branch into a loop");
     }
   }
 
@@ -66,17 +77,20 @@ class Verifier {
     if (!has(inst.op, kEnds)) require(inst.type == signature.result_type(), "wrong result type");
     if (!indirect) return;
     const Inst& callee = body_[body_.args(at_).back()];
-    require(callee.op == Op::Callee && callee.imm == inst.imm && callee.index == inst.index,
-            "an indirect call without its check");
+    require(
+        callee.op == Op::Callee && callee.signature == inst.signature && callee.table == inst.table,
+        "an indirect call without its check");
   }
 
   void check_access() const {
     const Inst& inst = body_[at_];
-    const Memory& memory = module_.memories.at(inst.index);
+    const Memory& memory = module_.memories.at(inst.memory);
     // Guard pages cover a 32-bit address plus a 32-bit offset, and no more.
     if (inst.access == Access::Checked) {
       require(operand(0) == memory.limits.address_type(), "an address has the wrong type");
-      require(memory.limits.is64 || inst.imm <= UINT32_MAX, "an offset is too large");
+      require(memory.limits.is64 || inst.offset <= UINT32_MAX, "an offset is too large");
+    } else {
+      require(operand(0) == Type::I32 || operand(0) == Type::I64, "an address has the wrong type");
     }
     require(inst.size <= size_of(inst.op == Op::Load ? inst.type : operand(1)), "too wide");
   }
@@ -91,19 +105,19 @@ class Verifier {
       return;
     }
     switch (inst.op) {
-      case Op::Get: require(inst.type == body_.variables.at(inst.index), "wrong type"); break;
-      case Op::Set: require(operand(0) == body_.variables.at(inst.index), "wrong type"); break;
-      case Op::GlobalSet: check_operands({module_.globals.at(inst.index).type}); break;
+      case Op::Get: require(inst.type == body_.variables.at(inst.variable), "wrong type"); break;
+      case Op::Set: require(operand(0) == body_.variables.at(inst.variable), "wrong type"); break;
+      case Op::GlobalSet: check_operands({module_.globals.at(inst.global).type}); break;
       case Op::Select:
         require(operand(0) == inst.type && operand(1) == inst.type && operand(2) == Type::I32,
                 "an operand has the wrong type");
         break;
       case Op::Return: check_operands(module_.signature_of(function_).results); break;
-      case Op::Throw: check_operands(module_.types[module_.tags.at(inst.index).type].params); break;
+      case Op::Throw: check_operands(module_.types[module_.tags.at(inst.tag).type].params); break;
       case Op::Call:
-      case Op::TailCall: check_call(module_.signature_of(inst.index), false); break;
+      case Op::TailCall: check_call(module_.signature_of(inst.function), false); break;
       case Op::CallIndirect:
-      case Op::TailCallIndirect: check_call(module_.types.at(inst.imm), true); break;
+      case Op::TailCallIndirect: check_call(module_.types.at(inst.signature), true); break;
       case Op::Load:
       case Op::Store: check_access(); break;
       default: break;
@@ -121,4 +135,4 @@ class Verifier {
 
 void verify(const Module& module, Index function) { Verifier(module, function).run(); }
 
-}  // namespace smelt::ir
+}  // namespace smelt::analysis

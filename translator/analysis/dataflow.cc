@@ -1,9 +1,13 @@
-#include "translator/ir/dataflow.h"
+#include "translator/analysis/dataflow.h"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 
-namespace smelt::ir {
+namespace smelt::analysis {
+
+using namespace ir;
+
 namespace {
 
 using Bits = std::span<std::uint64_t>;
@@ -28,9 +32,9 @@ bool unite(Bits into, Bits from) {
 // A set of variables at the start of each block, and one to work on.
 class States {
  public:
-  States(const Body& body, const Flow& flow) : words_((body.variables.size() + 63) / 64) {
+  States(const Body& body, const Blocks& flow) : words_((body.variables.size() + 63) / 64) {
     std::uint64_t edges = 0;
-    for (const Flow::Block& block : flow.blocks()) edges += block.successors.size() + 1;
+    for (Index b = 0; b < flow.blocks().size(); ++b) edges += flow.successors(b).size() + 1;
     const std::uint64_t budget = kWorkPerInstruction * std::uint64_t{body.size()};
     rounds_ = std::min(budget / (edges * words_ + body.size() + 1), kMostRounds);
     if (rounds_ < 2 || words_ * flow.blocks().size() > kMostWords) {
@@ -64,23 +68,23 @@ class States {
 
 }  // namespace
 
-std::optional<std::vector<bool>> sets_reaching(const Body& body, const Flow& flow,
+std::optional<std::vector<bool>> sets_reaching(const Body& body, const Blocks& flow,
                                                const std::function<bool(Index)>& counts) {
   States states(body, flow);
   std::vector<bool> answer(body.size());
   const bool settled = states.settle([&] {
     bool changed = false;
     for (auto b = static_cast<Index>(flow.blocks().size()); b-- > 0;) {
-      const Flow::Block& block = flow.blocks()[b];
+      const Block& block = flow.blocks()[b];
       const Bits live = states.current();
       std::ranges::fill(live, 0);
-      for (const Index successor : block.successors) unite(live, states.at(successor));
+      for (const Index successor : flow.successors(b)) unite(live, states.at(successor));
       for (Index i = block.end; i-- > block.begin;) {
         const Inst& inst = body[i];
-        if (inst.op == Op::Get && counts(i)) assign(live, inst.index, true);
+        if (inst.op == Op::Get && counts(i)) assign(live, inst.variable, true);
         if (inst.op != Op::Set) continue;
-        answer[i] = test(live, inst.index);
-        assign(live, inst.index, false);
+        answer[i] = test(live, inst.variable);
+        assign(live, inst.variable, false);
       }
       // Only a loop's header is read before it is written in the same round.
       changed |= unite(states.at(b), live) && body[block.begin].op == Op::Loop;
@@ -91,7 +95,8 @@ std::optional<std::vector<bool>> sets_reaching(const Body& body, const Flow& flo
   return answer;
 }
 
-std::optional<std::vector<bool>> gets_reached(const Body& body, const Flow& flow, Index parameters,
+std::optional<std::vector<bool>> gets_reached(const Body& body, const Blocks& flow,
+                                              Index parameters,
                                               const std::function<bool(Index)>& counts) {
   States states(body, flow);
   if (!states.affordable()) return std::nullopt;
@@ -100,15 +105,15 @@ std::optional<std::vector<bool>> gets_reached(const Body& body, const Flow& flow
   const bool settled = states.settle([&] {
     bool changed = false;
     for (Index b = 0; b < flow.blocks().size(); ++b) {
-      const Flow::Block& block = flow.blocks()[b];
+      const Block& block = flow.blocks()[b];
       const Bits reached = states.current();
       std::ranges::copy(states.at(b), reached.begin());
       for (Index i = block.begin; i < block.end; ++i) {
         const Inst& inst = body[i];
-        if (inst.op == Op::Get) answer[i] = test(reached, inst.index);
-        if (inst.op == Op::Set) assign(reached, inst.index, counts(i));
+        if (inst.op == Op::Get) answer[i] = test(reached, inst.variable);
+        if (inst.op == Op::Set) assign(reached, inst.variable, counts(i));
       }
-      for (const Index successor : block.successors) {
+      for (const Index successor : flow.successors(b)) {
         changed |= unite(states.at(successor), reached) && successor <= b;
       }
     }
@@ -118,16 +123,21 @@ std::optional<std::vector<bool>> gets_reached(const Body& body, const Flow& flow
   return answer;
 }
 
-Assignments::Assignments(const Body& body) : positions_(body.variables.size()) {
-  for (Index i = 0; i < body.size(); ++i) {
-    if (body[i].op == Op::Set) positions_[body[i].index].push_back(i);
+Assignments::Assignments(const Body& body) : first_(body.variables.size() + 1) {
+  for (const Inst& inst : body.code) {
+    if (inst.op == Op::Set) ++first_[inst.variable];
+  }
+  std::partial_sum(first_.begin(), first_.end(), first_.begin());
+  positions_.resize(first_.back());
+  for (Index i = body.size(); i-- > 0;) {
+    if (body[i].op == Op::Set) positions_[--first_[body[i].variable]] = i;
   }
 }
 
 bool Assignments::any(Index variable, Index first, Index last) const {
-  const std::vector<Index>& positions = positions_[variable];
-  const auto found = std::ranges::lower_bound(positions, first);
-  return found != positions.end() && *found <= last;
+  const Index* end = positions_.data() + first_[variable + 1];
+  const Index* found = std::lower_bound(positions_.data() + first_[variable], end, first);
+  return found != end && *found <= last;
 }
 
-}  // namespace smelt::ir
+}  // namespace smelt::analysis
