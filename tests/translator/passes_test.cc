@@ -23,6 +23,28 @@ TEST(Simplify, AnUnusedLoadStays) {
       HasSubstr("load32 checked"));
 }
 
+TEST(Origins, NewInstructionsTakeThoseOfWhatTheyStandFor) {
+  const Optimized optimized(R"((memory 1) (func (export "f") (param i32 f32) (result f32)
+      (memory.copy (local.get 0) (i32.add (i32.const 1) (i32.const 2)) (i32.const 8))
+      (f32.sqrt (local.get 1))))");
+  const std::string ir = ir::print(optimized.module.functions[0].body, {.origins = true});
+  for (const char* line : {"const 3  ; @0x4\n", "load64 [^\n]*; @0x6\n", "store64 [^\n]*; @0x6\n",
+                           "f32.sqrt [^\n]*; @0x8\n", "f32.quiet [^\n]*; @0x9\n"}) {
+    EXPECT_THAT(ir, testing::ContainsRegex(line));
+  }
+}
+
+TEST(Print, KnowsEveryFieldOfEveryOperation) {
+  ir::Body body;
+  body.vectors.emplace_back();
+  body.branch_tables.push_back({0});
+#define OP(name, ...) \
+  if (ir::Op::name != ir::Op::EndLoop) body.add({.op = ir::Op::name});
+#define NUMERIC(...)
+#include "translator/ir/ops.def"
+  EXPECT_THAT(ir::print(body), HasSubstr("table.copy t0 source=0\n"));
+}
+
 TEST(Pipeline, AnUnknownPassIsAnError) {
   EXPECT_THROW(Optimized("(module)", {.disabled_passes = {"order"}}), std::invalid_argument);
 }

@@ -30,9 +30,20 @@ inline int occurrences(std::string_view text, std::string_view part) {
   return count;
 }
 
+// Makes each instruction's origin its line in the unoptimised IR, counted from one, which does not
+// depend on how the module was encoded.
+inline void number_origins(ir::Module& module) {
+  for (ir::Function& function : module.functions) {
+    for (ir::Index i = 0; i < function.body.size(); ++i) function.body[i].origin = i + 1;
+  }
+}
+
 struct Optimized {
   explicit Optimized(const std::string& text, const OptimizeOptions& options = {})
-      : module(read_module(text)), report(optimize(module, options)) {}
+      : module(read_module(text)) {
+    number_origins(module);
+    report = optimize(module, options);
+  }
 
   // The IR of the first export.
   [[nodiscard]] std::string ir() const {
