@@ -127,6 +127,7 @@ class Cases {
     }
     for (const char* lanes :
          {"0 1 2 3 20 21 22 23 24 25 26 27 28 29 30 31", "0 1 2 3 4 5 6 7 0 1 2 3 4 5 6 7",
+          "0 17 2 19 20 5 22 7 8 25 26 27 12 13 30 31",
           "0 16 1 17 2 18 3 19 4 20 5 21 6 22 7 23"}) {
       add(load.size, fmt::format("(i8x16.shuffle {} {} (local.get $v128))", lanes, vector));
     }
@@ -195,8 +196,10 @@ TEST_F(Accesses, TrapUnderEveryConsumer) {
   ASSERT_GT(cases.count(), 1000U);
   write("all.wast", cases.script());
   for (const char* compiler : {SMELT_C_COMPILER, "gcc"}) {
-    EXPECT_THAT(succeed({"wast", "--cc", compiler, "all.wast"}),
-                HasSubstr(fmt::format("{} passed, 0 failed", 2 * cases.count() + 1)));
+    for (const char* level : {"-O0", "-O3"}) {
+      EXPECT_THAT(succeed({"wast", "--cc", compiler, level, "all.wast"}),
+                  HasSubstr(fmt::format("{} passed, 0 failed", 2 * cases.count() + 1)));
+    }
     if (!full) break;
   }
 }
@@ -216,7 +219,7 @@ TEST_F(Accesses, AreNeverMaskedWithAvx512) {
 TEST_F(Accesses, WouldBeMaskedIfTheyWereOnlyVolatile) {
   translate(fmt::format(R"((memory 1) (func (export "f") (param $p i32) (param $v128 v128)
       (param $unequal v128) (result v128) {}))",
-                        hidden("(v128.load (local.get $p))", Type::V128, "i32x4")));
+                        hidden("(v128.load32_splat (local.get $p))", Type::V128, "i32x4")));
   EXPECT_THAT(
       masked_operands({SMELT_C_COMPILER, "-march=x86-64-v4", "-U__OPTIMIZE__"}, kMaskedOnX86),
       Not(testing::IsEmpty()));

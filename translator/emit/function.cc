@@ -338,7 +338,7 @@ class FunctionWriter {
                          bare(i, 0), extent(inst));
     }
     if (inst.op == Op::Store || inst.access != Access::Checked ||
-        module_.functions[function_].is_unoptimized()) {
+        (module_.functions[function_].is_unoptimized() && type != Type::V128)) {
       return fmt::format("{}({}, {} + {})", macro, stored, base, address(i));
     }
     if (inst.memory == 0) return fmt::format("{}({})", short_access(stored), address(i));

@@ -46,12 +46,18 @@ SMELT_LOAD(f32, f32, SMELT_HIDE)
 SMELT_LOAD(f64, f64, SMELT_HIDE)
 SMELT_LOAD(v128, v128, SMELT_HIDE)
 
-// Without optimisation nothing is inlined, and what picks lanes is a helper that is passed whole
-// values. So there, and in the functions that the translator leaves unoptimised, AT is enough.
-#ifdef __OPTIMIZE__
 #define LOAD(type, pointer) type##_load(pointer)
-#else
-#define LOAD(type, pointer) AT(type, pointer)
+
+// Without optimisation nothing is inlined, and a scalar becomes a lane only inside a helper, which
+// is passed its whole value. So there, and in the functions that the translator leaves unoptimised,
+// AT is enough for a scalar.
+#ifndef __OPTIMIZE__
+#define u8_load(pointer) AT(u8, pointer)
+#define u16_load(pointer) AT(u16, pointer)
+#define u32_load(pointer) AT(u32, pointer)
+#define u64_load(pointer) AT(u64, pointer)
+#define f32_load(pointer) AT(f32, pointer)
+#define f64_load(pointer) AT(f64, pointer)
 #endif
 
 // The same in memory 0. The argument is an address plus an offset, and is left bare so that each is
