@@ -180,6 +180,11 @@ run_targets() {
   done
 }
 
+run_manual() {
+  run_counted "the manual" "$logs/docs.log" "$root/tests/docs/run.sh"
+  sed -n 's/^skipped: /  &/p' "$logs/docs.log"
+}
+
 rm -rf "$logs"
 mkdir -p "$logs"
 run_google_tests
@@ -187,6 +192,7 @@ run_counted differential "$logs/differential.log" "$SMELT_BUILD_DIR/tests/bin/di
 run_counted "the weakening patches apply" "$logs/weaken.log" \
   "$root/tests/differential/weaken.sh" --check
 run_outside_modules
+run_manual
 run_scripts
 run_oldest_clang
 if $full; then

@@ -21,6 +21,8 @@ import { checkReferences } from './references.mjs';
 
 // A command that names one of these is skipped where it is not installed.
 const OPTIONAL_PROGRAMS = ['ccache', 'distcc', 'gcc', 'gdb', 'make', 'perf', 'pkg-config', 'qemu-aarch64'];
+// These build, install or run for long, so one runs only as exceptions.mjs says.
+const MUST_BE_LISTED = /(^|[\s;&|(])(\.\/dev|sudo|(build\/)?tests\/\S+)(\s|$)/;
 const PAGE_SECONDS = 1800;
 
 const here = path.dirname(fileURLToPath(import.meta.url));
@@ -43,6 +45,9 @@ function check(place, fault) {
 // A step is a command with what must come of it.
 function stepFor(command, next) {
   const exception = EXCEPTIONS.find((entry) => entry.command === command.text);
+  if (!exception && MUST_BE_LISTED.test(command.text)) {
+    return { ...command, script: 'echo "it was not run, since exceptions.mjs does not list it"; false' };
+  }
   const asWritten = !exception || (exception.full && SMELT_TEST_FULL);
   const script = asWritten ? command.text : `COMMAND=${quote(command.text)}; ${exception.instead}`;
   const words = (asWritten || !exception.full ? command.text : script.split('; ')[1]).split(/[\s()]+/);

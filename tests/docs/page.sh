@@ -10,10 +10,12 @@ lay_out() {
   ln -s "$ROOT/tests" .
   ln -s "$(dirname "$SMELT")" "$SMELT_BUILD_DIR/cmake_install.cmake" build/
   ln -s "$SMELT_BUILD_DIR/tests/bin" build/tests/
-  [[ -z $SMELT_TEST_FULL ]] || ln -s "$SMELT_BUILD_DIR/package" build/
-  # shellcheck disable=SC2016 # the script expands these
-  printf '#!/bin/sh\nexec "$ROOT/dev" "$@"\n' >dev
-  chmod +x dev
+  if [[ -n $SMELT_TEST_FULL ]]; then
+    ln -s "$SMELT_BUILD_DIR/package" build/
+    # shellcheck disable=SC2016 # the script expands these
+    printf '#!/bin/sh\nexec "$ROOT/dev" "$@"\n' >dev
+    chmod +x dev
+  fi
   echo "some input" | tee input.txt >data/input.txt
   # smelt tells text from binary by the content, so text will do where there is no assembler.
   local name
