@@ -174,19 +174,32 @@ bool Types::extends(const DefinedType& given, const DefinedType& wanted) const {
 // ---- Spelling ----
 
 // These two recurse no deeper than a code is long, which read/limits.h bounds.
+void Types::append_code(std::string& text, ValueType type) const {
+  if (type.is_reference() && !type.nullable) text += '!';
+  if (type.heap != Heap::Defined) {
+    text += type.heap == Heap::Extern ? 'x' : letter_of(type.type);
+    return;
+  }
+  text += '(';
+  if (types_[type.index].code_length != 0) append_code(text, types_[type.index]);
+  text += ')';
+}
+
+void Types::append_code(std::string& text, const Signature& signature) const {
+  for (const ValueType type : signature.params) append_code(text, type);
+  text += ':';
+  for (const ValueType type : signature.results) append_code(text, type);
+}
+
 std::string Types::code(ValueType type) const {
-  if (!type.is_reference()) return {letter_of(type.type)};
-  const std::string null = type.nullable ? "" : "!";
-  if (type.heap != Heap::Defined)
-    return null + (type.heap == Heap::Extern ? 'x' : letter_of(type.type));
-  return null + "(" + (types_[type.index].code_length != 0 ? code(types_[type.index]) : "") + ")";
+  std::string text;
+  append_code(text, type);
+  return text;
 }
 
 std::string Types::code(const Signature& signature) const {
   std::string text;
-  for (const ValueType type : signature.params) text += code(type);
-  text += ':';
-  for (const ValueType type : signature.results) text += code(type);
+  append_code(text, signature);
   return text;
 }
 

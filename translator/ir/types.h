@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 namespace smelt::ir {
@@ -121,9 +121,11 @@ class Types {
 
  private:
   [[nodiscard]] std::uint64_t code_length_of(const DefinedType& type) const;
+  void append_code(std::string& text, ValueType type) const;
+  void append_code(std::string& text, const Signature& signature) const;
 
   std::vector<DefinedType> types_;
-  std::unordered_map<std::string, Index> groups_;  // by their structure
+  std::map<std::string, Index> groups_;  // by their structure, which could be made to hash alike
 };
 
 // Whether WebAssembly has this kind of reference even without garbage collection.

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 #include <optional>
-#include <unordered_set>
+#include <set>
 #include <utility>
 
 #include "translator/read/code.h"
@@ -331,7 +331,7 @@ class Decoder {
   std::optional<InvalidModule> invalid_;
   std::optional<Cursor> names_;
   bool has_hints_ = false;
-  std::unordered_set<std::string_view> export_names_;
+  std::set<std::string_view> export_names_;  // not hashed, since names can be chosen to collide
   Index imported_functions_ = 0;
   Index function_count_ = 0;
   Index body_count_ = 0;

@@ -23,7 +23,10 @@ Operand Stack::pop(std::string_view expected) {
 }
 
 Operand Stack::pop(ir::ValueType wanted) {
-  const Operand top = available() == 0 ? pop(context_.module.types.text(wanted)) : pop();
+  // Spelling a type can take thousands of steps, so only an error may do it.
+  if (available() == 0 && !frames_.back().is_bottomless)
+    context_.mismatch(instruction, context_.module.types.text(wanted), "nothing");
+  const Operand top = pop();
   context_.require_match(top.type, wanted, instruction);
   return top;
 }
