@@ -115,6 +115,70 @@ TEST(Validate, EachInstructionKnowsItsOffset) {
   EXPECT_THAT(origins, testing::ElementsAre(0x17, 0x19, 0x1b));
 }
 
+TEST(Text, NothingWrongIsEncodedAsSomethingRight) {
+  for (const char* text : {
+           "(func (block (type 9)))",
+           "(func (if (type 9) (i32.const 0) (then)))",
+           "(func) (start 0xffff_ffff)",
+           "(tag) (func try catch 0xffff_ffff end)",
+           "(func (drop (ref.null 112)))",
+           "(memory 1) (func (drop (i32.load align=0x1_0000_0000 (i32.const 0))))",
+           "(elem funcref (item))",
+           "(func unreachable select (result) drop)",
+           "(func unreachable (select (result) (result) (nop)) drop)",
+           // A block of type 5, in a module that has one type.
+           R"((module binary "\00asm\01\00\00\00\01\04\01\60\00\00\03\02\01\00"
+                             "\0a\07\01\05\00\02\05\0b\0b"))",
+       }) {
+    EXPECT_THAT(refusal(text), testing::StartsWith("invalid")) << text;
+  }
+  for (const char* text : {
+           "(func (call 0x1_0000_0000))",
+           "(func (br 4294967296))",
+           "(memory 1) (export \"m\" (memory 0x1_0000_0000))",
+           "(func) (table 1 funcref ref.func 0x1_0000_0000)",
+           R"((global i32 (@metadata.code.branch_hint "\00") (i32.const 0)) (func))",
+           R"((module (@a) binary "\00asm\01\00\00\00"))",
+       }) {
+    EXPECT_THAT(refusal(text), testing::StartsWith("malformed at 1:")) << text;
+  }
+}
+
+TEST(Text, LargeNumbersAreRightInConstantsAndLimits) {
+  EXPECT_EQ(refusal(R"((import "a" "b" (memory i64 0 0x1_0000_0000))
+      (memory $m (export "m") i64 0x1_0000_0000) (table 0 0xffff_ffff funcref)
+      (func (result i32) (@other 0x1_0000_0000) i64.const 0x1_0000_0000 drop
+        v128.const i32x4 0 -1 0xffff_ffff 0xffff_ffff drop
+        unreachable select (result) (result i32) (result) select))"),
+            "");
+  EXPECT_EQ(refusal(R"((module $m binary "\00asm" "\01\00\00\00"))"), "");
+}
+
+TEST(Text, AReferenceThatWabtWouldMiswriteGoesToTheAssembler) {
+  const std::string use = "(type $t (func (param i32))) (global (ref null $t) (ref.null $t))";
+  EXPECT_EQ(refusal(repeat("(type (func))", 63) + use), "");
+  EXPECT_EQ(refusal(repeat("(type (func))", 128) + use), "");
+  EXPECT_THAT(refusal(repeat("(type (func))", 112) + use),
+              HasSubstr("a reference to type 112 cannot be encoded"));
+  const Assembler assembler = [](std::string_view) { return with_body("\0\x0b"s); };
+  EXPECT_EQ(read_module(repeat("(type (func))", 64) + use, {assembler}).functions.size(), 1U);
+}
+
+// Spelling the type at each `local.set` would take minutes.
+TEST(Validate, UnreachableCodeDoesNotSpellTheTypesThatItLacks) {
+  constexpr int kDepth = 1000;
+  const auto index = [](int i) {
+    return std::string{static_cast<char>(i | 0x80), static_cast<char>(i >> 7)};
+  };
+  std::string types = leb(kDepth + 1) + "\x60\0\0"s;
+  for (int i = 0; i < kDepth; ++i) types += "\x60\1\x63" + index(i) + '\0';
+  const std::string body = "\1\1\x63" + index(kDepth) + '\0' + repeat("\x21\0"s, 500000) + "\x0b";
+  const ir::Module module = read_module(kHeader + section(1, types) + section(3, "\1\0"s) +
+                                        section(10, "\1" + leb(body.size()) + body));
+  EXPECT_EQ(module.types.code(module.types[kDepth]),
+            repeat("(", kDepth) + ":" + repeat("):", kDepth));
+}
+
 TEST(Text, GoesToTheAssemblerOnlyIfWabtCannotReadIt) {
   int calls = 0;
   const Assembler assembler = [&](std::string_view) { return ++calls, with_body("\0\x0b"s); };

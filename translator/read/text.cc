@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <pthread.h>
 #include <wabt/binary-writer.h>
+#include <wabt/cast.h>
 #include <wabt/stream.h>
 #include <wabt/wast-lexer.h>
 #include <wabt/wast-parser.h>
@@ -14,6 +15,7 @@
 
 #include "translator/read/binary.h"
 #include "translator/read/limits.h"
+#include "translator/read/text_losses.h"
 #include "translator/read/text_names.h"
 #include "translator/read/text_places.h"
 
@@ -22,10 +24,6 @@ namespace {
 
 using Kind = ModuleError::Kind;
 using wabt::TokenType;
-
-std::string place_of(const wabt::Location& location) {
-  return fmt::format("{}:{}", location.line, location.first_column);
-}
 
 std::unique_ptr<wabt::WastLexer> lexer_for(std::string_view text, wabt::Errors& errors) {
   return wabt::WastLexer::CreateBufferLexer("", text.data(), text.size(), &errors);
@@ -45,7 +43,8 @@ bool is_gc_word(std::string_view word) {
 
 struct Survey {
   std::size_t depth = 0;
-  std::string gc_place;  // of the first word that belongs to GC
+  std::string gc_place;      // of the first word that belongs to GC
+  std::string binary_place;  // of the word `binary`, where it is a module's
 };
 
 // wabt's parser recurses on nesting, so the depth has to be known before it starts.
@@ -71,6 +70,7 @@ Survey survey(std::string_view text) {
       case TokenType::End: depth -= depth > 0 ? 1 : 0; break;
       default: break;
     }
+    if (type == TokenType::Bin && depth == 1) result.binary_place = place_of(token.loc);
     previous = type;
     result.depth = std::max(result.depth, depth);
     // A folded `if` takes two levels, and the module and the function a few more.
@@ -153,6 +153,38 @@ std::string write(wabt::Module& module) {
   return {bytes.begin(), bytes.end()};
 }
 
+// The bytes of `(module binary "...")`, or nothing if the text is not of that form. wabt would
+// decode them without validating, and write what it made of them.
+std::optional<std::string> quoted_binary(std::string_view text) {
+  wabt::Errors errors;
+  const auto lexer = lexer_for(text, errors);
+  wabt::Token token = lexer->GetToken();
+  const auto accept = [&](TokenType type) {
+    if (token.token_type() != type) return false;
+    token = lexer->GetToken();
+    return true;
+  };
+  if (!accept(TokenType::Lpar) || !accept(TokenType::Module)) return std::nullopt;
+  accept(TokenType::Var);
+  if (!accept(TokenType::Bin)) return std::nullopt;
+  while (accept(TokenType::Text)) {
+  }
+  if (accept(TokenType::Rpar) && token.token_type() == TokenType::Eof) {
+    // Only in an assertion does wabt leave the bytes as they are.
+    const std::string assertion = fmt::format("(assert_malformed {}\n\"\")", text);
+    wabt::WastParseOptions options(features());
+    std::unique_ptr<wabt::Script> script;
+    if (wabt::Succeeded(
+            ParseWastScript(lexer_for(assertion, errors).get(), &script, &errors, &options))) {
+      const auto* command = wabt::cast<wabt::AssertMalformedCommand>(script->commands[0].get());
+      const auto& bytes = wabt::cast<wabt::BinaryScriptModule>(command->module.get())->data;
+      return std::string(bytes.begin(), bytes.end());
+    }
+  }
+  throw ModuleError(Kind::Malformed, place_of(token.loc),
+                    "expected a binary module to hold only strings");
+}
+
 // If neither can read the text, wabt says why, unless it stopped at something that it does not
 // know.
 std::string assemble_outside(std::string_view text, const Assembler& assembler,
@@ -176,17 +208,24 @@ std::string assemble_outside(std::string_view text, const Assembler& assembler,
 }  // namespace
 
 std::string assemble(std::string_view text, const Assembler& assembler) {
+  if (auto binary = quoted_binary(text)) return std::move(*binary);
   const Survey surveyed = survey(text);
+  if (!surveyed.binary_place.empty())
+    throw ModuleError(Kind::Malformed, surveyed.binary_place, "unexpected token binary");
   wabt::Errors errors;
   std::optional<std::string> binary;
   with_room(surveyed, [&] {
-    if (const auto module = parse(text, errors)) binary = write(*module);
+    const auto module = parse(text, errors);
+    wabt::Errors ignored;
+    if (module && check_for_losses(*lexer_for(text, ignored), *module, errors))
+      binary = write(*module);
   });
   return binary ? std::move(*binary) : assemble_outside(text, assembler, surveyed, errors.front());
 }
 
 // An offset in a binary that the user never sees would only mislead.
 ir::Module decode_text(std::string_view text, const ReadOptions& options) {
+  if (const auto binary = quoted_binary(text)) return decode(*binary, options.allow_gc);
   const std::string binary = assemble(text, options.assembler);
   try {
     return decode_assembled(binary, options.allow_gc);

@@ -71,6 +71,10 @@ std::optional<Field> field_of(Section section) {
 
 }  // namespace
 
+std::string place_of(const wabt::Location& location) {
+  return std::to_string(location.line) + ":" + std::to_string(location.first_column);
+}
+
 std::optional<wabt::Location> locate(const wabt::Module& module, Site site) {
   const auto section = static_cast<Section>(site.section);
   for (const wabt::ModuleField& field : module.fields) {
