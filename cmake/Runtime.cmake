@@ -1,9 +1,8 @@
 # The runtime's files go to share/smelt, for compiling programs with any compiler.
 
-# rt/core and rt/platform are installed as one directory, so their files include each other by name
-# alone. These flags find those headers in the source tree.
-set(SMELT_RT_PRIVATE_HEADERS
-  -iquote${PROJECT_SOURCE_DIR}/rt/core -iquote${PROJECT_SOURCE_DIR}/rt/platform)
+# rt/core and rt/platform are installed as one directory, so core includes platform's headers by
+# name alone. This flag finds them in the source tree.
+set(SMELT_RT_PRIVATE_HEADERS -iquote${PROJECT_SOURCE_DIR}/rt/platform)
 
 set(patterns "")
 foreach(directory IN ITEMS rt/core rt/platform rt/include rt/runner wasi cli/wast/host)

@@ -10,6 +10,7 @@
 #include "wasi/calls.h"
 #include "wasi/convert.h"
 #include "wasi/descriptor.h"
+#include "wasi/guest.h"
 
 wasi_descriptor* smelt_wasi_new_descriptor(wasi_kind kind, int host_fd) {
   wasi_descriptor* descriptor = malloc(sizeof *descriptor);

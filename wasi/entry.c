@@ -5,6 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "wasi/entry.h"
+#include "wasi/functions.h"
+#include "wasi/guest.h"
 #include "wasi/trace.h"
 
 __attribute__((noreturn, noinline)) static void trap(const wasi_binding* call, uint32_t result) {

@@ -8,6 +8,7 @@
 #include "wasi/calls.h"
 #include "wasi/convert.h"
 #include "wasi/descriptor.h"
+#include "wasi/guest.h"
 
 // For calls that the host would also let a directory make.
 static uint32_t acquire_file(smelt_wasi* wasi, uint32_t fd, uint32_t rights,

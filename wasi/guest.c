@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "wasi/context.h"
+#include "wasi/guest.h"
 
 _Thread_local const smelt_memory* smelt_wasi_caller_memory;
 

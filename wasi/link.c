@@ -4,15 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wasi/calls.h"
 #include "wasi/context.h"
+#include "wasi/entry.h"
+#include "wasi/functions.h"
 #include "wasi/link.h"
-
-const wasi_function smelt_wasi_functions[WASI_FUNCTION_COUNT] = {
-#define SMELT_WASI_IMPORT(module, name, signature, function, parameters) \
-  {module, name, signature, parameters, (smelt_code)smelt_wasi_##function},
-#include "wasi/functions.def"
-};
 
 static bool is_named(smelt_name name, const char* text) {
   return strcmp(name.bytes, text) == 0 && name.length == strlen(text);

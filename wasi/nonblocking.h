@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "wasi/context.h"
+#include "wasi/guest.h"
 
 // As readv or writev with O_NONBLOCK, whatever the flags of `host_fd` are: a count of bytes, or -1
 // with errno set. `vectors` must not be empty, and may be changed.

@@ -11,6 +11,7 @@
 #include "wasi/calls.h"
 #include "wasi/convert.h"
 #include "wasi/descriptor.h"
+#include "wasi/guest.h"
 #include "wasi/resolve.h"
 
 // A guest's (descriptor, path) pair, and the right that the call needs on the descriptor.

@@ -11,6 +11,7 @@
 #include "wasi/calls.h"
 #include "wasi/convert.h"
 #include "wasi/descriptor.h"
+#include "wasi/guest.h"
 
 // Bounds the host memory that one call can claim.
 enum { MAX_SUBSCRIPTIONS = 65536 };

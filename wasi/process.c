@@ -13,6 +13,7 @@
 #include "wasi/calls.h"
 #include "wasi/context.h"
 #include "wasi/convert.h"
+#include "wasi/guest.h"
 
 static uint32_t store_sizes(const smelt_wasi* wasi, const wasi_strings* strings, uint32_t count,
                             uint32_t size) {

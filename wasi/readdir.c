@@ -10,6 +10,7 @@
 #include "wasi/calls.h"
 #include "wasi/convert.h"
 #include "wasi/descriptor.h"
+#include "wasi/guest.h"
 
 // Makes `listing->entry` the entry after `cookie` others, or null at the end.
 static uint32_t seek_entry(wasi_listing* listing, uint64_t cookie) {

@@ -18,6 +18,7 @@
 #endif
 
 #include "wasi/convert.h"
+#include "wasi/guest.h"
 #include "wasi/resolve.h"
 
 enum { MAX_LINKS = 40, MAX_DEPTH = WASI_MAX_PATH / 2, NEW_FILE_MODE = 0666 };

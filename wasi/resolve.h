@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "wasi/context.h"
+#include "wasi/guest.h"
 
 // As openat, but fails with EPERM if resolving the path would at any step leave `root`.
 int smelt_wasi_open_beneath(const smelt_wasi* wasi, int root, const char* path, int flags);

@@ -8,6 +8,7 @@
 #include "wasi/calls.h"
 #include "wasi/convert.h"
 #include "wasi/descriptor.h"
+#include "wasi/guest.h"
 
 static uint32_t acquire_socket(smelt_wasi* wasi, uint32_t fd, uint32_t rights,
                                wasi_descriptor** descriptor) {

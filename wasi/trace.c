@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "wasi/convert.h"
+#include "wasi/guest.h"
 #include "wasi/trace.h"
 
 static void add_string(smelt_line* line, const smelt_wasi* wasi, uint64_t address, uint64_t size) {

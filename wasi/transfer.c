@@ -9,6 +9,7 @@
 #include "wasi/calls.h"
 #include "wasi/convert.h"
 #include "wasi/descriptor.h"
+#include "wasi/guest.h"
 #include "wasi/nonblocking.h"
 
 typedef struct transfer {

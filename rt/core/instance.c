@@ -4,16 +4,6 @@
 
 #include "internal.h"
 
-static void* slot_of(smelt_instance* instance, const smelt_item* item) {
-  return (char*)instance + item->offset;
-}
-
-// The table, memory, tag or global's value that an item stands for.
-static void* object_of(smelt_instance* instance, const smelt_item* item) {
-  bool by_pointer = item->imported && (item->kind != SMELT_GLOBAL || item->is_mutable);
-  return by_pointer ? *(void**)slot_of(instance, item) : slot_of(instance, item);
-}
-
 static bool owns_exception(const smelt_item* item) {
   return item->kind == SMELT_GLOBAL && smelt_is_exception_type(item->type) &&
          !(item->imported && item->is_mutable);
@@ -101,7 +91,7 @@ static size_t size_of_value(const char* type) {
 
 static void store_import(smelt_instance* instance, const smelt_item* item,
                          const smelt_extern* given) {
-  void* slot = slot_of(instance, item);
+  void* slot = smelt_slot_of(instance, item);
   switch (item->kind) {
     case SMELT_FUNC:
       *(smelt_func*)slot = given->as.func;
@@ -123,7 +113,7 @@ static void store_import(smelt_instance* instance, const smelt_item* item,
 
 static smelt_status define(smelt_instance* instance, const smelt_item* item,
                            const smelt_limits* limits) {
-  void* slot = slot_of(instance, item);
+  void* slot = smelt_slot_of(instance, item);
   if (item->kind == SMELT_MEMORY) return smelt_memory_init(slot, item->memory, limits);
   if (item->kind == SMELT_TABLE) return smelt_table_init(slot, item->table, limits);
   if (item->kind == SMELT_TAG) ((smelt_tag*)slot)->signature = item->type;
@@ -131,7 +121,7 @@ static smelt_status define(smelt_instance* instance, const smelt_item* item,
 }
 
 static void release(smelt_instance* instance, const smelt_item* item) {
-  void* slot = slot_of(instance, item);
+  void* slot = smelt_slot_of(instance, item);
   if (owns_exception(item)) smelt_exception_assign((void**)slot, NULL);
   if (item->imported) return;
   if (item->kind == SMELT_MEMORY) smelt_memory_release(slot);
@@ -239,36 +229,4 @@ void smelt_instance_abandon(smelt_instance* instance) {
     funcs[i] = (smelt_func){.signature = funcs[i].signature, .code = call_abandoned};
   }
   instance->provided = __atomic_exchange_n(&remains, instance, __ATOMIC_RELAXED);
-}
-
-const smelt_export* smelt_find_export(const smelt_module* module, const char* name, size_t length) {
-  for (uint32_t i = 0; i < module->export_count; ++i) {
-    const smelt_name* candidate = &module->exports[i].name;
-    if (candidate->length == length && memcmp(candidate->bytes, name, length) == 0) {
-      return &module->exports[i];
-    }
-  }
-  return NULL;
-}
-
-// `which` may be a copy of the module's record, and another export may have the same function.
-static smelt_func exported_function(smelt_instance* instance, const smelt_export* which) {
-  if (instance->initialize && instance->initialize->name.bytes == which->name.bytes) {
-    return (smelt_func){which->item.type, (smelt_code)smelt_initialize_once, instance, NULL};
-  }
-  return *(smelt_func*)slot_of(instance, &which->item);
-}
-
-smelt_extern smelt_instance_export(smelt_instance* instance, const smelt_export* which) {
-  const smelt_item* item = &which->item;
-  smelt_extern result = {.kind = item->kind};
-  switch (item->kind) {
-    case SMELT_FUNC: result.as.func = exported_function(instance, which); break;
-    case SMELT_TABLE: result.as.table = object_of(instance, item); break;
-    case SMELT_MEMORY: result.as.memory = object_of(instance, item); break;
-    case SMELT_TAG: result.as.tag = object_of(instance, item); break;
-    default:
-      result.as.global = (smelt_global){object_of(instance, item), item->type, item->is_mutable};
-  }
-  return result;
 }

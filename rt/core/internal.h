@@ -14,9 +14,6 @@ SMELT_NORETURN void smelt_trap_at(smelt_status status, const void* fault_pc);
 // Ends a call that has run no guest code, and leaves alone any guest that it has interrupted.
 SMELT_NORETURN void smelt_refuse_call(const char* message);
 
-// If the fault handler is installed, lets it run on this thread even when its stack is full.
-void smelt_prepare_for_faults(void);
-
 // The exceptions that the guests on one stack may be using.
 typedef struct smelt_holds {
   struct smelt_hold* holds;
@@ -49,11 +46,22 @@ smelt_status smelt_run_start(smelt_instance* instance);
 // The export `_initialize` if it takes and returns nothing, else null.
 const smelt_export* smelt_find_initialize(const smelt_module* module);
 
-// The code that hosts and importers get for that export. Its context is the instance.
-void smelt_initialize_once(void* context);
+// One of the modules that have been started on a memory.
+typedef struct smelt_tenant {
+  struct smelt_tenant* next;
+  const smelt_module* module;
+  bool initialized;
+} smelt_tenant;
+
+// Adds the module if it is new. Null if there is no memory for that.
+smelt_tenant* smelt_tenant_of(smelt_memory* memory, const smelt_module* module);
 
 // Frees a shared memory's record of the modules that have been started on it.
 void smelt_forget_tenants(smelt_memory* memory);
+
+static inline void* smelt_slot_of(smelt_instance* instance, const smelt_item* item) {
+  return (char*)instance + item->offset;
+}
 
 // Whether a value type is exnref, whose values are counted.
 static inline bool smelt_is_exception_type(const char* type) { return type[type[0] == '!'] == 'e'; }

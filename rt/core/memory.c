@@ -5,16 +5,13 @@
 //   shared    reserves its maximum, since it cannot move while other threads use it
 //   pinned    the same, for a host that keeps pointers into it
 //   otherwise maps only its size, and may move when it grows
-#define _GNU_SOURCE
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "internal.h"
+#include "pages.h"
 
 static const uint64_t LARGEST_MEMORY = sizeof(size_t) > 4 ? UINT64_C(1) << 40 : INT32_MAX;
 
@@ -23,7 +20,7 @@ static pthread_mutex_t shared_growth = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t lesser(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 static size_t whole_pages(uint64_t bytes) {
-  uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+  uint64_t page = smelt_page_size();
   return (size_t)((bytes + page - 1) / page * page);
 }
 
@@ -37,24 +34,12 @@ static size_t mapped_size(const smelt_memory* memory, uint64_t size) {
   return whole_pages(size > 0 ? size : 1);
 }
 
-static uint8_t* map(size_t size, int protection) {
-  void* base = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  return base == MAP_FAILED ? NULL : base;
-}
-
 static bool move(smelt_memory* memory, uint64_t size) {
   size_t before = mapped_size(memory, memory->size);
   size_t after = mapped_size(memory, size);
   if (after == before) return true;
-#ifdef __linux__
-  void* base = mremap(memory->base, before, after, MREMAP_MAYMOVE);
-  if (base == MAP_FAILED) return false;
-#else
-  void* base = map(after, PROT_READ | PROT_WRITE);
+  uint8_t* base = smelt_remap_pages(memory->base, before, after);
   if (!base) return false;
-  memcpy(base, memory->base, before);
-  munmap(memory->base, before);
-#endif
   memory->base = base;
   return true;
 }
@@ -63,8 +48,7 @@ static bool resize(smelt_memory* memory, uint64_t size) {
   if (memory->type.guarded || reserves_maximum(memory)) {
     size_t open = whole_pages(memory->size);
     size_t added = whole_pages(size) - open;
-    if (added > 0 && mprotect(memory->base + open, added, PROT_READ | PROT_WRITE) != 0)
-      return false;
+    if (added > 0 && !smelt_open_pages(memory->base + open, added)) return false;
   } else if (!move(memory, size)) {
     return false;
   }
@@ -84,19 +68,19 @@ static uint64_t size_limit(const smelt_memory_type* type, const smelt_limits* li
 
 // Adds the limit on address space, if there is one, since that is then the likely cause.
 static smelt_status fail_to_map(const char* problem) {
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
+  uint64_t limit = smelt_address_space_limit();
+  if (limit == UINT64_MAX) {
     return smelt_fail(SMELT_ERROR_RESOURCES, "%s", problem);
   }
   return smelt_fail(SMELT_ERROR_RESOURCES, "%s (ulimit -v allows %" PRIu64 " MiB)", problem,
-                    (uint64_t)limit.rlim_cur >> 20);
+                    limit >> 20);
 }
 
 // Gives a memory without guard pages its first `size` bytes.
 static smelt_status map_first_pages(smelt_memory* memory, uint64_t size) {
   bool reserves = reserves_maximum(memory);
   memory->size = reserves ? 0 : size;
-  memory->base = map(mapped_size(memory, size), reserves ? PROT_NONE : PROT_READ | PROT_WRITE);
+  memory->base = smelt_map_pages(mapped_size(memory, size), !reserves);
   if (memory->base && resize(memory, size)) return SMELT_OK;
 
   char problem[160];
@@ -142,7 +126,7 @@ smelt_status smelt_memory_init(smelt_memory* memory, const smelt_memory_type* ty
 smelt_status smelt_memory_pin(smelt_memory* memory, uint64_t most_bytes) {
   if (memory->type.guarded || reserves_maximum(memory)) return SMELT_OK;
   uint64_t size = memory->size;
-  munmap(memory->base, mapped_size(memory, size));
+  smelt_unmap_pages(memory->base, mapped_size(memory, size));
   memory->pinned = true;
   memory->size_limit = lesser(memory->size_limit, most_bytes > size ? most_bytes : size);
   return map_first_pages(memory, size);
@@ -153,7 +137,7 @@ void smelt_memory_release(smelt_memory* memory) {
   if (memory->mapping) {
     smelt_unreserve(&(smelt_reservation){memory->base, (size_t)memory->size, memory->mapping});
   } else if (memory->base) {
-    munmap(memory->base, mapped_size(memory, memory->size));
+    smelt_unmap_pages(memory->base, mapped_size(memory, memory->size));
   }
   *memory = (smelt_memory){0};
 }

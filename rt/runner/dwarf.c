@@ -3,6 +3,8 @@
 // Whatever is not understood ends the walk of its unit, and costs only some names.
 #include "dwarf.h"
 
+#include "dwarf_ranges.h"
+
 enum { TAG_INLINED_SUBROUTINE = 0x1d, TAG_SUBPROGRAM = 0x2e };
 
 enum {

@@ -1,5 +1,5 @@
-// The addresses that a DWARF entry covers (DWARF 5, section 2.17).
-#include "dwarf.h"
+// Single ranges, and the range lists of versions 4 and 5 (DWARF 5, section 2.17).
+#include "dwarf_ranges.h"
 
 enum {
   END_OF_LIST,

@@ -6,6 +6,7 @@
 
 #include "layer/call.c"
 #include "layer/exception.c"
+#include "layer/init.c"
 #include "layer/reference.c"
 #include "layer/table.c"
 #include "layer/trap.c"

@@ -2,16 +2,8 @@
 #ifndef SMELT_WASM_RT_IMPL_H
 #define SMELT_WASM_RT_IMPL_H
 
+#include "layer/jump_buffer.h"
 #include "wasm-rt-exceptions.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-#ifndef WASM_RT_TRAP_HANDLER
-// Where wasm_rt_trap jumps. To nest wasm_rt_impl_try, copy this and put it back afterwards.
-extern WASM_RT_THREAD_LOCAL wasm_rt_jmp_buf g_wasm_rt_jmp_buf;
-#endif
 
 // Gives zero, and gives a wasm_rt_trap_t later if this thread traps while the calling function is
 // still running.
@@ -20,9 +12,5 @@ extern WASM_RT_THREAD_LOCAL wasm_rt_jmp_buf g_wasm_rt_jmp_buf;
 
 // smelt measures the stack, and has no count of calls to save.
 #define WASM_RT_SAVE_STACK_DEPTH() ((void)0)
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -35,23 +35,9 @@ SMELT_ENTRY_FUNCTION static smelt_status enter_guest(smelt_invoker invoke, const
   return SMELT_OK;
 }
 
-// An import that leaves by a jump of its own leaves the unwind target pointing into the frame that
-// the layer made for it. So the layer remembers that one, and the last that the host itself set.
-static _Thread_local struct {
-  wasm_rt_jmp_buf* of_layer;
-  wasm_rt_jmp_buf* of_host;
-} targets;
-
-void smelt_w2c_forget_frames(const void* below) {
-  wasm_rt_jmp_buf* target = wasm_rt_get_unwind_target();
-  if (!target || target != targets.of_layer || (uintptr_t)target >= (uintptr_t)below) return;
-  wasm_rt_set_unwind_target(targets.of_host);
-  targets.of_layer = NULL;
-}
-
 void smelt_w2c_call_guest(smelt_invoker invoke, const smelt_func* func, smelt_value* values,
                           const smelt_w2c_types* throwing) {
-  if (throwing && targets.of_layer) smelt_w2c_forget_frames(__builtin_frame_address(0));
+  if (throwing && smelt_w2c_targets.of_layer) smelt_w2c_forget_frames(__builtin_frame_address(0));
   smelt_status status = enter_guest(invoke, func, values, throwing);
   if (SMELT_UNLIKELY(status != SMELT_OK)) wasm_rt_trap(trap_for(status));
   if (throwing && smelt_thread.exception) {
@@ -65,9 +51,9 @@ SMELT_ENTRY_FUNCTION static bool host_throws(smelt_w2c_host_invoker invoke,
                                              const wasm_rt_funcref_t* callee, smelt_value* values) {
   wasm_rt_jmp_buf here;
   if (wasm_rt_try(here)) return true;
-  if (wasm_rt_get_unwind_target() != targets.of_layer)
-    targets.of_host = wasm_rt_get_unwind_target();
-  wasm_rt_set_unwind_target(targets.of_layer = &here);
+  if (wasm_rt_get_unwind_target() != smelt_w2c_targets.of_layer)
+    smelt_w2c_targets.of_host = wasm_rt_get_unwind_target();
+  wasm_rt_set_unwind_target(smelt_w2c_targets.of_layer = &here);
   invoke(callee, values);
   return false;
 }
@@ -84,10 +70,10 @@ void smelt_w2c_call_host_catching(smelt_w2c_host_invoker invoke, const wasm_rt_f
   if ((uintptr_t)outermost > scan_end) smelt_thread.scan_end = (uintptr_t)outermost;
   smelt_thread.entry = NULL;
 
-  __typeof__(targets) outer_targets = targets;
+  smelt_w2c_unwind_targets outer_targets = smelt_w2c_targets;
   bool thrown = host_throws(invoke, callee, values);
 
-  targets = outer_targets;
+  smelt_w2c_targets = outer_targets;
   smelt_thread.entry = entry;
   smelt_thread.scan_end = scan_end;
   wasm_rt_set_unwind_target(target);

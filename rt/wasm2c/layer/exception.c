@@ -93,8 +93,6 @@ static _Thread_local struct {
   _Alignas(16) char payload[WASM_EXN_MAX_SIZE];
 } current_exception;
 
-static _Thread_local wasm_rt_jmp_buf* unwind_target;
-
 void smelt_w2c_drop_exception(void) {
   smelt_exception_release(current_exception.opaque);
   current_exception.opaque = NULL;
@@ -193,10 +191,7 @@ void* wasm_rt_exception(void) {
 }
 
 void wasm_rt_throw(void) {
-  if (!unwind_target) wasm_rt_trap(WASM_RT_TRAP_UNCAUGHT_EXCEPTION);
-  smelt_w2c_jump_to(unwind_target, WASM_RT_TRAP_UNCAUGHT_EXCEPTION);
+  wasm_rt_jmp_buf* target = wasm_rt_get_unwind_target();
+  if (!target) wasm_rt_trap(WASM_RT_TRAP_UNCAUGHT_EXCEPTION);
+  smelt_w2c_jump_to(target, WASM_RT_TRAP_UNCAUGHT_EXCEPTION);
 }
-
-wasm_rt_jmp_buf* wasm_rt_get_unwind_target(void) { return unwind_target; }
-
-void wasm_rt_set_unwind_target(wasm_rt_jmp_buf* target) { unwind_target = target; }

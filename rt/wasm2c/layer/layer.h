@@ -49,6 +49,15 @@ void* smelt_w2c_func(wasm_rt_funcref_t reference);
 void smelt_w2c_call_guest(smelt_invoker invoke, const smelt_func* func, smelt_value* values,
                           const smelt_w2c_types* throwing);
 
+// An import that leaves by a jump of its own leaves the unwind target pointing into the frame that
+// the layer made for it. So the layer remembers that one, and the last that the host itself set.
+typedef struct smelt_w2c_unwind_targets {
+  wasm_rt_jmp_buf* of_layer;
+  wasm_rt_jmp_buf* of_host;
+} smelt_w2c_unwind_targets;
+
+extern _Thread_local smelt_w2c_unwind_targets smelt_w2c_targets;
+
 // Gives the unwind target back to the host, if it is in one of the layer's frames below this
 // address.
 void smelt_w2c_forget_frames(const void* below);

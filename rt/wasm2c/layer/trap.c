@@ -1,23 +1,25 @@
 // Traps as jumps to the host, and the failures that end the process.
 #include <stdio.h>
 
-#include "../wasm-rt-impl.h"
+#include "jump_buffer.h"
 #include "layer.h"
 
-static bool host_called_init;
+// ---- Unwind targets ----
 
-void wasm_rt_init(void) { __atomic_store_n(&host_called_init, true, __ATOMIC_RELAXED); }
+static _Thread_local wasm_rt_jmp_buf* unwind_target;
+_Thread_local smelt_w2c_unwind_targets smelt_w2c_targets;
 
-void wasm_rt_free(void) {
-  __atomic_store_n(&host_called_init, false, __ATOMIC_RELAXED);
-  wasm_rt_free_thread();
+wasm_rt_jmp_buf* wasm_rt_get_unwind_target(void) { return unwind_target; }
+
+void wasm_rt_set_unwind_target(wasm_rt_jmp_buf* target) { unwind_target = target; }
+
+void smelt_w2c_forget_frames(const void* below) {
+  wasm_rt_jmp_buf* target = wasm_rt_get_unwind_target();
+  if (!target || target != smelt_w2c_targets.of_layer || (uintptr_t)target >= (uintptr_t)below)
+    return;
+  wasm_rt_set_unwind_target(smelt_w2c_targets.of_host);
+  smelt_w2c_targets.of_layer = NULL;
 }
-
-bool wasm_rt_is_initialized(void) { return __atomic_load_n(&host_called_init, __ATOMIC_RELAXED); }
-
-void wasm_rt_init_thread(void) {}
-
-void wasm_rt_free_thread(void) { smelt_w2c_drop_exception(); }
 
 // ---- Jumps ----
 

@@ -1,20 +1,14 @@
 // memory.atomic.wait and notify. Waiters queue by address in a fixed set of buckets, and are woken
 // in the order they came, never spuriously.
-#define _GNU_SOURCE
 #include <errno.h>
 #include <pthread.h>
 #include <time.h>
 
+#include "condition.h"
 #include "internal.h"
 
-enum { BUCKET_COUNT = 64, NANOSECONDS = 1000 * 1000 * 1000 };
+enum { BUCKET_COUNT = 64 };
 enum { WOKEN = 0, NOT_EQUAL = 1, TIMED_OUT = 2, INTERRUPTED };
-
-#ifdef __APPLE__
-#define WAIT_CLOCK CLOCK_REALTIME
-#else
-#define WAIT_CLOCK CLOCK_MONOTONIC
-#endif
 
 typedef struct waiter {
   const void* address;
@@ -49,27 +43,17 @@ static waiter** link_to(bucket* queue, const waiter* target) {
   return link;
 }
 
-static struct timespec deadline_after(int64_t nanoseconds) {
-  struct timespec time;
-  clock_gettime(WAIT_CLOCK, &time);
-  int64_t fraction = time.tv_nsec + nanoseconds % NANOSECONDS;
-  int64_t seconds = time.tv_sec + nanoseconds / NANOSECONDS + fraction / NANOSECONDS;
-  // Where time_t has 32 bits, it ends 68 years after the machine started.
-  time.tv_sec = (time_t)seconds == seconds ? (time_t)seconds : INT32_MAX;
-  time.tv_nsec = (long)(fraction % NANOSECONDS);
-  return time;
-}
-
 static bool is_before(struct timespec a, struct timespec b) {
   return a.tv_sec < b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec < b.tv_nsec);
 }
 
 static uint32_t await_waking(bucket* queue, waiter* self, int64_t timeout) {
-  struct timespec deadline = deadline_after(timeout < 0 ? 0 : timeout);
+  struct timespec deadline = smelt_deadline_after(timeout < 0 ? 0 : timeout);
   while (!self->woken) {
     smelt_interruption state = smelt_check_interruption();
     if (state == SMELT_INTERRUPTED) return INTERRUPTED;
-    struct timespec next_check = deadline_after(SMELT_INTERRUPT_MILLISECONDS * INT64_C(1000000));
+    struct timespec next_check =
+        smelt_deadline_after(SMELT_INTERRUPT_MILLISECONDS * INT64_C(1000000));
     if (state == SMELT_INTERRUPTIBLE && (timeout < 0 || is_before(next_check, deadline))) {
       pthread_cond_timedwait(&self->signal, &queue->lock, &next_check);
     } else if (timeout < 0) {
@@ -83,13 +67,7 @@ static uint32_t await_waking(bucket* queue, waiter* self, int64_t timeout) {
 
 static uint32_t sleep_in(bucket* queue, const void* address, int64_t timeout) {
   waiter self = {.address = address};
-  pthread_condattr_t attributes;
-  pthread_condattr_init(&attributes);
-#ifndef __APPLE__
-  pthread_condattr_setclock(&attributes, WAIT_CLOCK);
-#endif
-  pthread_cond_init(&self.signal, &attributes);
-  pthread_condattr_destroy(&attributes);
+  smelt_condition_init(&self.signal);
 
   *link_to(queue, NULL) = &self;
   uint32_t result = await_waking(queue, &self, timeout);

@@ -1,49 +1,22 @@
-// Turns faults on guard pages into traps.
-//
-// A fault is ours if the thread is running a module's own code, and the address is in a guarded
-// memory's reservation or among the guest's own frames, where only the stack's end can fault. Any
-// other goes to the handler that was there before. The handler is installed with the first guarded
-// memory, so a host without one gets it only by asking.
+// Faults as SIGSEGV and SIGBUS, shared with any handler that the host had installed before.
 #define _GNU_SOURCE
+#include "signals.h"
+
 #include <pthread.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-
-#include "internal.h"
 
 enum {
   HANDLER_STACK = 256 << 10,  // enough for an observer, or an earlier handler, to take a backtrace
   HANDLER_GUARD = 64 << 10,
-  FARTHEST_PROBE = 128 << 10,  // below the stack pointer
-  LARGEST_FRAME = 1 << 30,
 };
 
-// Records are reused and never freed, so the handler can walk the list without a lock.
-struct smelt_mapping {
-  uintptr_t base;  // zero while unused
-  size_t size;
-  struct smelt_mapping* next;
-  struct smelt_mapping* next_unused;
-};
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct smelt_mapping* mappings;
-static struct smelt_mapping* unused_mappings;
+static pthread_mutex_t install_lock = PTHREAD_MUTEX_INITIALIZER;
+static smelt_fault_handler fault_handler;
 static bool installed;
 static pthread_key_t handler_stack_key;
 static struct sigaction previous_segv;
 static struct sigaction previous_bus;
-
-static bool is_watched(uintptr_t address) {
-  const struct smelt_mapping* mapping = __atomic_load_n(&mappings, __ATOMIC_ACQUIRE);
-  for (; mapping; mapping = mapping->next) {
-    uintptr_t base = __atomic_load_n(&mapping->base, __ATOMIC_ACQUIRE);
-    if (base != 0 && address - base < __atomic_load_n(&mapping->size, __ATOMIC_RELAXED))
-      return true;
-  }
-  return false;
-}
 
 typedef struct {
   uintptr_t pc, sp;
@@ -66,15 +39,6 @@ static registers registers_of(const ucontext_t* context) {
 #endif
 }
 
-// The address is looked at first, since a thread's first use of a library's TLS may allocate.
-static smelt_status trap_at_address(uintptr_t address, uintptr_t sp) {
-  if (is_watched(address)) return smelt_thread.in_guest ? SMELT_TRAP_MEMORY_BOUNDS : SMELT_OK;
-  // This does not rely on the limit being right: the sum is the top of the stack.
-  bool is_overflow = address - (sp - FARTHEST_PROBE) < LARGEST_FRAME && smelt_thread.in_guest &&
-                     address < smelt_thread.stack_limit + smelt_thread.stack_room;
-  return is_overflow ? SMELT_TRAP_STACK_EXHAUSTED : SMELT_OK;
-}
-
 // Does what the kernel would have done for the earlier action. The mask is restored on return.
 static void pass_on(struct sigaction* earlier, int number, siginfo_t* info, void* context) {
   struct sigaction action = *earlier;
@@ -90,13 +54,9 @@ static void pass_on(struct sigaction* earlier, int number, siginfo_t* info, void
 
 static void on_fault(int number, siginfo_t* info, void* context) {
   bool is_fault = info->si_code > 0 && info->si_code != SI_USER;  // and not sent by kill
-  registers at = registers_of(context);
-  smelt_status status = is_fault ? trap_at_address((uintptr_t)info->si_addr, at.sp) : SMELT_OK;
-  if (status != SMELT_OK) {
-    // The trap leaves by a jump. A handler that passed the fault on to this one, or a sanitizer,
-    // may have blocked signals that would otherwise stay so.
-    pthread_sigmask(SIG_SETMASK, &((const ucontext_t*)context)->uc_sigmask, NULL);
-    smelt_trap_at(status, (const void*)at.pc);  // NOLINT(performance-no-int-to-ptr)
+  if (is_fault) {
+    registers at = registers_of(context);
+    fault_handler(&(smelt_fault){(uintptr_t)info->si_addr, at.pc, at.sp, context});
   }
   struct sigaction* previous = number == SIGSEGV ? &previous_segv : &previous_bus;
   if (previous->sa_handler == SIG_IGN && !is_fault) return;
@@ -107,6 +67,12 @@ static void on_fault(int number, siginfo_t* info, void* context) {
   } else {
     pass_on(previous, number, info, context);
   }
+}
+
+// A handler that passed the fault on to this one, or a sanitizer, may have blocked signals that
+// would stay so after the jump.
+void smelt_take_fault(const smelt_fault* fault) {
+  pthread_sigmask(SIG_SETMASK, &((const ucontext_t*)fault->context)->uc_sigmask, NULL);
 }
 
 // ---- Installing ----
@@ -148,7 +114,8 @@ void smelt_prepare_for_faults(void) {
 }
 
 // SA_NODEFER, so that it is for the earlier action to say whether the signal is blocked.
-static bool install(void) {
+static bool install(smelt_fault_handler handler) {
+  fault_handler = handler;
   struct sigaction action = {.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
   action.sa_sigaction = on_fault;
   sigemptyset(&action.sa_mask);
@@ -157,45 +124,11 @@ static bool install(void) {
          sigaction(SIGSEGV, &action, &previous_segv) == 0;
 }
 
-bool smelt_handle_faults(void) {
-  pthread_mutex_lock(&lock);
-  bool handled = installed || install();
+bool smelt_catch_faults(smelt_fault_handler handler) {
+  pthread_mutex_lock(&install_lock);
+  bool handled = installed || install(handler);
   __atomic_store_n(&installed, handled, __ATOMIC_RELEASE);
-  pthread_mutex_unlock(&lock);
+  pthread_mutex_unlock(&install_lock);
   smelt_prepare_for_faults();
   return handled;
-}
-
-// ---- Watching ----
-
-static struct smelt_mapping* take_mapping(void) {
-  struct smelt_mapping* mapping = unused_mappings;
-  if (mapping) {
-    unused_mappings = mapping->next_unused;
-    return mapping;
-  }
-  mapping = calloc(1, sizeof *mapping);
-  if (!mapping) return NULL;
-  mapping->next = mappings;
-  __atomic_store_n(&mappings, mapping, __ATOMIC_RELEASE);
-  return mapping;
-}
-
-struct smelt_mapping* smelt_watch(void* base, size_t size) {
-  if (!smelt_handle_faults()) return NULL;
-  pthread_mutex_lock(&lock);
-  struct smelt_mapping* mapping = take_mapping();
-  pthread_mutex_unlock(&lock);
-  if (!mapping) return NULL;
-  __atomic_store_n(&mapping->size, size, __ATOMIC_RELAXED);
-  __atomic_store_n(&mapping->base, (uintptr_t)base, __ATOMIC_RELEASE);
-  return mapping;
-}
-
-void smelt_unwatch(struct smelt_mapping* mapping) {
-  __atomic_store_n(&mapping->base, 0, __ATOMIC_RELEASE);
-  pthread_mutex_lock(&lock);
-  mapping->next_unused = unused_mappings;
-  unused_mappings = mapping;
-  pthread_mutex_unlock(&lock);
 }

@@ -3,11 +3,10 @@
 // Reserving 8 GiB and giving it back is most of the cost of a small instance, so a few reservations
 // are kept for reuse. Their pages are replaced first: they hold no memory, and nothing of one guest
 // reaches the next.
-#define _GNU_SOURCE
 #include <pthread.h>
-#include <sys/mman.h>
 
 #include "internal.h"
+#include "pages.h"
 
 // All that a 32-bit address, a 32-bit offset and the widest access can reach, rounded up so that
 // neighbours share no page table.
@@ -22,7 +21,7 @@ static unsigned spare_count;
 
 static void unmap(const smelt_reservation* reservation) {
   if (reservation->mapping) smelt_unwatch(reservation->mapping);
-  munmap(reservation->base, RESERVED);
+  smelt_unmap_pages(reservation->base, RESERVED);
 }
 
 static bool take_spare(smelt_reservation* reservation) {
@@ -51,16 +50,14 @@ static bool keep_spare(const smelt_reservation* reservation) {
 static bool set_open(smelt_reservation* reservation, size_t open) {
   size_t before = reservation->open;
   reservation->open = open;
-  if (open > before) {
-    return mprotect(reservation->base + before, open - before, PROT_READ | PROT_WRITE) == 0;
-  }
-  return open == before || mprotect(reservation->base + open, before - open, PROT_NONE) == 0;
+  if (open > before) return smelt_open_pages(reservation->base + before, open - before);
+  return open == before || smelt_close_pages(reservation->base + open, before - open);
 }
 
 const char* smelt_reserve(smelt_reservation* reservation, size_t open) {
   if (!take_spare(reservation)) {
-    void* base = mmap(NULL, RESERVED, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (base == MAP_FAILED) {
+    uint8_t* base = smelt_map_pages(RESERVED, false);
+    if (!base) {
       return "cannot reserve 8 GiB of address space for guard pages; --bounds=explicit needs none";
     }
     *reservation = (smelt_reservation){.base = base, .mapping = smelt_watch(base, RESERVED)};
@@ -70,11 +67,8 @@ const char* smelt_reserve(smelt_reservation* reservation, size_t open) {
   return "cannot allocate a memory's first pages";
 }
 
-// MADV_DONTNEED would not do: some systems and emulators report success and keep the contents.
 static bool wipe(const smelt_reservation* reservation) {
-  return reservation->open == 0 ||
-         mmap(reservation->base, reservation->open, PROT_READ | PROT_WRITE,
-              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+  return reservation->open == 0 || smelt_replace_pages(reservation->base, reservation->open);
 }
 
 void smelt_unreserve(const smelt_reservation* reservation) {

@@ -7,24 +7,15 @@
 // A limit means nothing on another stack. So a call into a module also checks that it is not above
 // the stack that the limit is for. If it is outside, we look for the stack that it is on. A guest
 // never runs on one whose end is unknown.
-#define _GNU_SOURCE
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
-#ifdef __linux__
-#include <sys/auxv.h>
-#endif
 
 #include "internal.h"
+#include "signals.h"
+#include "stack_extent.h"
 
 enum {
   RESERVE = 256 << 10,
   LEAST_RESERVE = 112 << 10,  // on a small stack, such as the 128 KiB that musl gives a thread
-  UNLIMITED_STACK = 1 << 30,  // what `ulimit -s unlimited` is taken to mean
   LEAST_STACK = 128 << 10,    // what is assumed to be left where the system will not say
   NEARBY = 16 << 10,          // how far above its promise a host may call on such a stack
 };
@@ -58,64 +49,20 @@ static span span_of(uintptr_t bottom, size_t size) {
                 bottom + size};
 }
 
-// ---- Asking the system ----
-
-#ifdef __linux__
-
-// For the first thread, pthread_getattr_np parses /proc/self/maps, which is slow and may be absent.
-// Its stack ends with the program's name or, under `ld.so PROGRAM`, with the arguments and the
-// environment after that. Taking a neighbouring mapping for more of them only wastes a little.
-static span first_thread_stack(void) {
-  struct rlimit limit;
-  const char* name = (const char*)getauxval(AT_EXECFN);  // NOLINT(performance-no-int-to-ptr)
-  if (!name || gettid() != getpid() || getrlimit(RLIMIT_STACK, &limit) != 0) return (span){0};
-  uintptr_t size = limit.rlim_cur < UNLIMITED_STACK ? (uintptr_t)limit.rlim_cur : UNLIMITED_STACK;
-  uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
-  uintptr_t top = ((uintptr_t)name | (page - 1)) + 1;
-  uintptr_t highest = top + (size / 4 < LEAST_STACK ? LEAST_STACK : size / 4);  // execve's cap
-  unsigned char resident = 0;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  while (top < highest && mincore((void*)top, 1, &resident) == 0) top += page;
-  return size > page ? span_of(top - size + page, size - page) : (span){0};
-}
-
-static span thread_stack(uintptr_t here) {
-  span stack = first_thread_stack();
-  pthread_attr_t attributes;
-  if (!holds(&stack, here) && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    void* address = NULL;
-    size_t size = 0;
-    if (pthread_attr_getstack(&attributes, &address, &size) == 0) {
-      stack = span_of((uintptr_t)address, size);
-    }
-    pthread_attr_destroy(&attributes);
-  }
-  return stack;
-}
-
-#else
-
-static span thread_stack(uintptr_t here) {
-  (void)here;
-  size_t size = pthread_get_stacksize_np(pthread_self());
-  return span_of((uintptr_t)pthread_get_stackaddr_np(pthread_self()) - size, size);
-}
-
-#endif
-
 // The stack that holds `here`, or null. A signal's is tried before the thread's own is looked up,
 // which a handler cannot safely do.
 static span* find_stack(uintptr_t here) {
   if (fiber && holds(&fiber->span, here)) return &fiber->span;
   if (holds(&own.span, here)) return &own.span;
-  stack_t alternate;
-  if (sigaltstack(NULL, &alternate) == 0 && (alternate.ss_flags & SS_ONSTACK)) {
-    for_signals = span_of((uintptr_t)alternate.ss_sp, alternate.ss_size);
+  smelt_extent alternate = smelt_signal_stack();
+  if (alternate.size > 0) {
+    for_signals = span_of(alternate.bottom, alternate.size);
     return &for_signals;
   }
   smelt_prepare_for_faults();
   if (holds(&promised, here)) return &promised;
-  span found = thread_stack(here);
+  smelt_extent extent = smelt_thread_stack(here);
+  span found = span_of(extent.bottom, extent.size);
   if (!holds(&found, here)) return NULL;
   own.span = found;
   return &own.span;

@@ -1,0 +1,90 @@
+// Turns faults on guard pages into traps.
+//
+// A fault is ours if the thread is running a module's own code, and the address is in a guarded
+// memory's reservation or among the guest's own frames, where only the stack's end can fault. Any
+// other goes to the handler that was there before. The handler is installed with the first guarded
+// memory, so a host without one gets it only by asking.
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "internal.h"
+#include "signals.h"
+
+enum {
+  FARTHEST_PROBE = 128 << 10,  // below the stack pointer
+  LARGEST_FRAME = 1 << 30,
+};
+
+// Records are reused and never freed, so the handler can walk the list without a lock.
+struct smelt_mapping {
+  uintptr_t base;  // zero while unused
+  size_t size;
+  struct smelt_mapping* next;
+  struct smelt_mapping* next_unused;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct smelt_mapping* mappings;
+static struct smelt_mapping* unused_mappings;
+
+static bool is_watched(uintptr_t address) {
+  const struct smelt_mapping* mapping = __atomic_load_n(&mappings, __ATOMIC_ACQUIRE);
+  for (; mapping; mapping = mapping->next) {
+    uintptr_t base = __atomic_load_n(&mapping->base, __ATOMIC_ACQUIRE);
+    if (base != 0 && address - base < __atomic_load_n(&mapping->size, __ATOMIC_RELAXED))
+      return true;
+  }
+  return false;
+}
+
+// The address is looked at first, since a thread's first use of a library's TLS may allocate.
+static smelt_status trap_at_address(uintptr_t address, uintptr_t sp) {
+  if (is_watched(address)) return smelt_thread.in_guest ? SMELT_TRAP_MEMORY_BOUNDS : SMELT_OK;
+  // This does not rely on the limit being right: the sum is the top of the stack.
+  bool is_overflow = address - (sp - FARTHEST_PROBE) < LARGEST_FRAME && smelt_thread.in_guest &&
+                     address < smelt_thread.stack_limit + smelt_thread.stack_room;
+  return is_overflow ? SMELT_TRAP_STACK_EXHAUSTED : SMELT_OK;
+}
+
+static void trap_if_ours(const smelt_fault* fault) {
+  smelt_status status = trap_at_address(fault->address, fault->sp);
+  if (status == SMELT_OK) return;
+  smelt_take_fault(fault);
+  smelt_trap_at(status, (const void*)fault->pc);
+}
+
+bool smelt_handle_faults(void) { return smelt_catch_faults(trap_if_ours); }
+
+// ---- Watching ----
+
+static struct smelt_mapping* take_mapping(void) {
+  struct smelt_mapping* mapping = unused_mappings;
+  if (mapping) {
+    unused_mappings = mapping->next_unused;
+    return mapping;
+  }
+  mapping = calloc(1, sizeof *mapping);
+  if (!mapping) return NULL;
+  mapping->next = mappings;
+  __atomic_store_n(&mappings, mapping, __ATOMIC_RELEASE);
+  return mapping;
+}
+
+struct smelt_mapping* smelt_watch(void* base, size_t size) {
+  if (!smelt_handle_faults()) return NULL;
+  pthread_mutex_lock(&lock);
+  struct smelt_mapping* mapping = take_mapping();
+  pthread_mutex_unlock(&lock);
+  if (!mapping) return NULL;
+  __atomic_store_n(&mapping->size, size, __ATOMIC_RELAXED);
+  __atomic_store_n(&mapping->base, (uintptr_t)base, __ATOMIC_RELEASE);
+  return mapping;
+}
+
+void smelt_unwatch(struct smelt_mapping* mapping) {
+  __atomic_store_n(&mapping->base, 0, __ATOMIC_RELEASE);
+  pthread_mutex_lock(&lock);
+  mapping->next_unused = unused_mappings;
+  unused_mappings = mapping;
+  pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,27 @@
+// Address space from the system. An open page can be read and written, and a closed one faults.
+#ifndef SMELT_RT_PAGES_H
+#define SMELT_RT_PAGES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+size_t smelt_page_size(void);
+
+// Pages of zeros, or null.
+uint8_t* smelt_map_pages(size_t size, bool open);
+void smelt_unmap_pages(uint8_t* base, size_t size);
+
+// Makes a mapping of open pages larger, and returns where it now is. Null leaves it as it was.
+uint8_t* smelt_remap_pages(uint8_t* base, size_t size, size_t new_size);
+
+bool smelt_open_pages(uint8_t* base, size_t size);
+bool smelt_close_pages(uint8_t* base, size_t size);
+
+// Puts open pages of zeros in their place, and gives back the memory that they held.
+bool smelt_replace_pages(uint8_t* base, size_t size);
+
+// The process's limit in bytes, or UINT64_MAX if it has none.
+uint64_t smelt_address_space_limit(void);
+
+#endif
