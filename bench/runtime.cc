@@ -1,5 +1,10 @@
 // The runtimes file is INI: [name] sections of `key = value` lines. An indented line continues the
 // one before, and commands are split into words as a shell would, with no expansion.
+//
+// The INI libraries do not read this format. inih reports a continuation line exactly as it reports
+// a repeated key, and here one lengthens a command while the other adds a command. It also takes
+// the second of two indented keys for a continuation. SimpleIni drops continuation lines, and
+// merges a section that is opened twice.
 #include "bench/runtime.h"
 
 #include <fmt/format.h>

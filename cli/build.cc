@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <list>
 #include <string>
 #include <vector>
 
@@ -16,6 +15,7 @@
 #include "support/file.h"
 #include "support/text.h"
 #include "targets/pgo.h"
+#include "targets/runtime_part.h"
 #include "targets/toolchain.h"
 
 namespace smelt::cli {
@@ -110,26 +110,26 @@ void check_destinations(const Input& input, const Request& request) {
 }
 
 // Headers that are already right are left alone, so that nothing is rebuilt for them.
-void add_header(std::list<PendingFile>& files, const fs::path& path, std::string_view text) {
+void add_header(PendingFiles& files, const fs::path& path, std::string_view text) {
   std::error_code missing;
-  if (!fs::is_regular_file(path, missing) || read_file(path) != text)
-    files.emplace_back(path, text);
+  if (!fs::is_regular_file(path, missing) || read_file(path) != text) files.add(path, text);
 }
 
-void add_headers(std::list<PendingFile>& files, const Request& request, const std::string& header) {
+void add_headers(PendingFiles& files, const Request& request, const std::string& header) {
   make_directories(request.runtime_headers());
-  // WASI is in every library, whether or not this module imports it.
-  const std::string roots = header + "\n#include <smelt/wasi_cxx.h>\n";
-  for (const fs::path& source : compile::RuntimeFiles().headers_included_by(roots)) {
-    add_header(files, request.runtime_headers() / source.filename(), read_file(source));
+  targets::RuntimePart runtime;
+  runtime.add_included(header);
+  runtime.require("smelt/wasi_cxx.h");  // WASI is in every library, whatever the module imports
+  for (const auto& [name, text] : runtime.files()) {
+    add_header(files, request.runtime_headers() / name.filename(), text);
   }
   add_header(files, request.header, header);
 }
 
-void save_sources(const compile::Sources& sources, const fs::path& directory) {
+void add_sources(PendingFiles& files, const compile::Sources& sources, const fs::path& directory) {
   make_directories(directory);
   for (const compile::SourceFile& unit : sources.units) {
-    write_file_atomically(directory / unit.name, unit.text);
+    files.add(directory / unit.name, unit.text);
   }
 }
 
@@ -154,11 +154,11 @@ void build(const Input& input, const Request& request) {
   });
 
   // No file changes unless all could be written.
-  std::list<PendingFile> files;
+  PendingFiles files;
   if (request.is_library()) add_headers(files, request, sources.header.text);
-  files.emplace_back(request.output, product, options.compiler.product != Product::StaticLibrary);
-  if (options.compiler.debug) save_sources(sources, how.debug_directory);
-  for (PendingFile& file : files) file.commit();
+  files.add(request.output, product, options.compiler.product != Product::StaticLibrary);
+  if (options.compiler.debug) add_sources(files, sources, how.debug_directory);
+  files.commit();
   cache.trim();
 }
 

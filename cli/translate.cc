@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <list>
 #include <string>
 #include <utility>
 #include <vector>
@@ -73,7 +72,7 @@ void settle(Output& output, const std::string& operand, bool emit_ir) {
       output.name = operand == "-" ? "wasm" : c_prefix(fs::path(operand).stem().native());
     }
     output.path = fs::path(output.standalone) / (output.name + ".c");
-    check_standalone_directory(output.standalone);
+    targets::check_standalone_directory(output.standalone);
   }
   if (output.units > 1 && !output.has_header()) {
     throw UsageError("--units writes several files, so it needs -o NAME.c or --standalone");
@@ -111,12 +110,12 @@ void write_all(const Files& files, const Output& output, const Input& input) {
   const fs::path directory = fs::path(output.path).parent_path();
   for (const compile::SourceFile& file : files)
     input.check_not_overwritten_by(directory / file.name);
-  std::list<PendingFile> pending;
+  PendingFiles pending;
   for (const compile::SourceFile& file : files) {
     if (!output.standalone.empty()) make_directories((directory / file.name).parent_path());
-    pending.emplace_front(directory / file.name, file.text);
+    pending.add(directory / file.name, file.text);
   }
-  for (PendingFile& file : pending) file.commit();
+  pending.commit();
 }
 
 }  // namespace
@@ -146,7 +145,7 @@ int translate_command(Parser& parser) {
   const Input input(operand);
   input.check_not_overwritten_by(output.path);
   Translation translation;
-  Standalone standalone = {.name = output.name};
+  targets::Standalone standalone = {.name = output.name};
   input.attribute_errors([&] {
     ir::Module module = read_module(input.bytes(), read_options());
     run_passes(module, passes);

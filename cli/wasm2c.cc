@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 #include <set>
 #include <string>
 
@@ -133,10 +132,10 @@ std::string module_name(const Request& request, const ir::Module& module, const 
 
 // Nothing changes unless all could be written.
 void write_files(const Request& request, const Input& input, const wasm2c::Files& files) {
-  std::deque<PendingFile> pending;
+  PendingFiles pending;
   const auto add = [&](const fs::path& path, const std::string& text) {
     input.check_not_overwritten_by(path);
-    pending.emplace_back(path, text);
+    pending.add(path, text);
   };
   add(request.beside_output(".h"), files.header);
   if (files.units.size() == 1) {
@@ -147,7 +146,7 @@ void write_files(const Request& request, const Input& input, const wasm2c::Files
       add(request.beside_output(fmt::format("_{}.c", i)), files.units[i]);
     }
   }
-  for (PendingFile& file : pending) file.commit();
+  pending.commit();
 }
 
 void print_runtime_directory() {

@@ -93,46 +93,53 @@ void write_standard_output(std::string_view bytes) {
   write_all(STDOUT_FILENO, "standard output", bytes);
 }
 
-PendingFile::PendingFile(fs::path path, std::string_view bytes, bool executable)
-    : path_(std::move(path)) {
+void PendingFiles::add(fs::path path, std::string_view bytes, bool executable) {
   std::error_code ignored;
-  const fs::file_status status = fs::status(path_, ignored);
+  const fs::file_status status = fs::status(path, ignored);
   if (fs::exists(status) && !fs::is_regular_file(status)) {
-    write_file(path_, bytes);
+    write_file(path, bytes);
     return;
   }
-  if (fs::exists(status) && fs::is_symlink(path_, ignored)) path_ = fs::canonical(path_);
+  if (fs::exists(status) && fs::is_symlink(path, ignored)) path = fs::canonical(path);
 
   static std::atomic<unsigned> serial = 0;
+  fs::path temporary;
   Descriptor file;
   do {
-    temporary_ = path_.parent_path() /
-                 (".smelt-" + std::to_string(getpid()) + "-" + std::to_string(serial++));
-    file = Descriptor(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                           executable ? 0777 : 0666));
+    temporary = path.parent_path() /
+                (".smelt-" + std::to_string(getpid()) + "-" + std::to_string(serial++));
+    file = Descriptor(
+        open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666));
   } while (!file && errno == EEXIST);
   try {
-    write_and_close(std::move(file), path_.native(), bytes);
+    write_and_close(std::move(file), path.native(), bytes);
   } catch (const Error&) {
-    unlink(temporary_.c_str());
+    unlink(temporary.c_str());
     throw;
   }
+  files_.push_back({std::move(path), std::move(temporary)});
 }
 
-PendingFile::~PendingFile() {
-  if (!temporary_.empty()) unlink(temporary_.c_str());
-}
-
-void PendingFile::commit() {
-  if (temporary_.empty()) return;
-  if (rename(temporary_.c_str(), path_.c_str()) != 0) {
-    throw os_error(path_.native(), "cannot write", errno);
+PendingFiles::~PendingFiles() {
+  for (const File& file : files_) {
+    if (!file.temporary.empty()) unlink(file.temporary.c_str());
   }
-  temporary_.clear();
+}
+
+void PendingFiles::commit() {
+  for (File& file : files_) {
+    if (rename(file.temporary.c_str(), file.path.c_str()) != 0) {
+      throw os_error(file.path.native(), "cannot write", errno);
+    }
+    file.temporary.clear();
+  }
+  files_.clear();
 }
 
 void write_file_atomically(const fs::path& path, std::string_view bytes, bool executable) {
-  PendingFile(path, bytes, executable).commit();
+  PendingFiles file;
+  file.add(path, bytes, executable);
+  file.commit();
 }
 
 void make_directories(const fs::path& path) {

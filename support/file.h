@@ -30,21 +30,29 @@ bool scan_file(const fs::path& path, const std::function<bool(std::string_view)>
 void write_file(const fs::path& path, std::string_view bytes);
 void write_standard_output(std::string_view bytes);
 
-// New contents for a file, written beside it. The file itself changes only in commit(), and then in
-// one step. A symbolic link is followed, and a device or pipe is simply written to.
-class PendingFile {
+// New contents for some files, written beside them. No file changes until commit(), so none does
+// unless all could be written. A symbolic link is followed, and a device or pipe is written at
+// once.
+class PendingFiles {
  public:
-  PendingFile(fs::path path, std::string_view bytes, bool executable = false);
-  PendingFile(const PendingFile&) = delete;
-  PendingFile& operator=(const PendingFile&) = delete;
-  ~PendingFile();
+  PendingFiles() = default;
+  PendingFiles(const PendingFiles&) = delete;
+  PendingFiles& operator=(const PendingFiles&) = delete;
+  ~PendingFiles();
 
+  void add(fs::path path, std::string_view bytes, bool executable = false);
+
+  // Each file changes in one step, in the order that they were added.
   void commit();
 
  private:
+  struct File {
+    fs::path path;
+    fs::path temporary;  // empty once it is in place
+  };
+
   DeferInterrupts defer_;
-  fs::path path_;
-  fs::path temporary_;
+  std::vector<File> files_;
 };
 
 // Readers see the old contents or the new, and a failure leaves the old.

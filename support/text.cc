@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
-#include <utility>
 
+#include "rt/runner/quantity.h"
+#include "rt/runner/words.h"
 #include "support/error.h"
 
 namespace smelt {
@@ -41,27 +41,16 @@ std::string_view trim(std::string_view text) {
 
 std::vector<std::string> split_words(std::string_view text) {
   std::vector<std::string> words;
-  bool in_word = false;
-  char quote = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (quote == 0 && kSpace.find(c) != std::string_view::npos) {
-      in_word = false;
-      continue;
+  runner_words rest = {text.data(), text.data() + text.size(), /*escapes_anything=*/true};
+  std::string word(text.size(), '\0');
+  for (;;) {
+    const std::ptrdiff_t length = smelt_runner_next_word(&rest, word.data());
+    if (length == RUNNER_NO_WORD) return words;
+    if (length == RUNNER_OPEN_QUOTE) {
+      throw UsageError(fmt::format("a quote is not closed in: {}", text));
     }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    if (c == '\\' && quote != '\'' && i + 1 < text.size()) {
-      words.back() += text[++i];
-    } else if (quote == 0 && (c == '\'' || c == '"')) {
-      quote = c;
-    } else if (c == quote) {
-      quote = 0;
-    } else {
-      words.back() += c;
-    }
+    words.emplace_back(word.data(), static_cast<std::size_t>(length));
   }
-  if (quote != 0) throw UsageError(fmt::format("a quote is not closed in: {}", text));
-  return words;
 }
 
 std::string join_words(std::span<const std::string> words) {
@@ -106,20 +95,7 @@ std::string format_size(std::uint64_t bytes) {
 
 std::optional<std::uint64_t> parse_size(std::string_view text) {
   std::uint64_t size = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (error != std::errc()) return std::nullopt;
-  std::string unit(trim(text.substr(static_cast<std::size_t>(end - text.data()))));
-  for (char& c : unit) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  if (unit.empty() || unit == "b") return size;
-
-  const std::size_t power = std::string_view("kmgt").find(unit[0]);
-  const std::string rest = unit.substr(1);
-  if (power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib")) {
-    return std::nullopt;
-  }
-  for (std::size_t i = 0; i <= power; ++i) {
-    if (__builtin_mul_overflow(size, rest == "b" ? 1000U : 1024U, &size)) return std::nullopt;
-  }
+  if (!smelt_runner_read_quantity(std::string(text).c_str(), RUNNER_SIZE, &size)) return {};
   return size;
 }
 

@@ -28,7 +28,7 @@ std::string printable(std::string_view text);
 // "512 B", "1.5 MiB".
 std::string format_size(std::uint64_t bytes);
 
-// "4096", "64KiB", "64K", "2GB". A bare K, M or G is a power of 1024.
+// "4096", "64KiB", "1.5G", "2 GB". A bare K, M, G or T is a power of 1024.
 std::optional<std::uint64_t> parse_size(std::string_view text);
 
 }  // namespace smelt

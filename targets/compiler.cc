@@ -133,6 +133,47 @@ Family identify(const Words& command, const Machine& machine, bool verbose) {
   return family;
 }
 
+// What the command's words suggest. Only its answer to a probe tells clang from gcc for certain.
+Family likely_family(const Words& command) {
+  if (std::ranges::any_of(command, is_zig)) return Family::Zig;
+  const bool names_gcc = std::ranges::any_of(command, [](const std::string& word) {
+    return fs::path(word).filename().native().find("gcc") != std::string::npos;
+  });
+  return names_gcc ? Family::Gcc : Family::Clang;
+}
+
+Words probe_flags(const Machine& machine, Family family, const Words& user_flags) {
+  Words flags = machine_flags(machine, family);
+  append(flags, user_flags);
+  // It has the C library's macros, and shows that the compiler has a C library for the target.
+  if (!machine.is_native) append(flags, {"-include", "stdint.h"});
+  return flags;
+}
+
+// Asks once, with the flags of the family that the compiler seems to be. More questions follow only
+// if that fails, or shows that the compiler needs other flags.
+ProcessResult ask_about_itself(const Words& command, const Machine& machine,
+                               const Words& user_flags, bool verbose) {
+  const auto ask = [&](Words flags) {
+    flags.emplace_back("-v");
+    return probe(command, flags, verbose);
+  };
+  const Words guess = probe_flags(machine, likely_family(command), user_flags);
+  ProcessResult answer;
+  try {
+    answer = ask(guess);
+  } catch (const Error&) {
+    // Without -v, these fail with less to read.
+    const Words flags = probe_flags(machine, identify(command, machine, verbose), user_flags);
+    probe(command, flags, verbose);
+    if (flags == guess) throw;
+    return ask(flags);
+  }
+  const Words flags = probe_flags(machine, family_of(command, Macros(answer.out)), user_flags);
+  if (flags != guess) answer = ask(flags);
+  return answer;
+}
+
 }  // namespace
 
 Words find_compiler(const std::string& requested, const Machine& machine) {
@@ -180,28 +221,7 @@ std::string command_fingerprint(const Words& command) {
 
 Compiler::Compiler(Words command, bool verbose, const Machine& machine, const Words& user_flags)
     : command_(std::move(command)), verbose_(verbose) {
-  // For this machine clang and gcc take the same flags, so one question is enough.
-  if (std::ranges::any_of(command_, is_zig)) {
-    family_ = Family::Zig;
-  } else if (machine.is_foreign()) {
-    family_ = identify(command_, machine, verbose_);
-  }
-  Words flags = machine_flags(machine, family_);
-  append(flags, user_flags);
-  // It has the C library's macros, and shows that the compiler has a C library for the target.
-  if (!machine.is_native) append(flags, {"-include", "stdint.h"});
-
-  Words talkative = flags;
-  talkative.emplace_back("-v");
-  ProcessResult answer;
-  try {
-    answer = probe(command_, talkative, verbose_);
-  } catch (const Error&) {
-    // These fail with less to read.
-    identify(command_, machine, verbose_);
-    probe(command_, flags, verbose_);
-    throw;
-  }
+  const ProcessResult answer = ask_about_itself(command_, machine, user_flags, verbose_);
   macros_ = Macros(answer.out);
   family_ = family_of(command_, macros_);
   check_machine(command_, macros_, machine);
@@ -236,10 +256,16 @@ void Compiler::archive(const Words& objects, const fs::path& output) const {
 }
 
 Words Compiler::launcher_flags(const Words& flags) const {
-  Words query = command_;
-  append(query, flags);
-  append(query, {"-###", "-c", "-x", "c", "/dev/null"});
-  return portable_flags(flags, family_, run_checked(query, "the C compiler", verbose_).err);
+  if (std::ranges::none_of(flags, names_native_cpu)) return portable_flags(flags, family_, {});
+  const std::scoped_lock lock(plans_mutex_);
+  std::string& plan = plans_[flags];
+  if (plan.empty()) {
+    Words query = command_;
+    append(query, flags);
+    append(query, {"-###", "-c", "-x", "c", "/dev/null"});
+    plan = run_checked(query, "the C compiler", verbose_).err;
+  }
+  return portable_flags(flags, family_, plan);
 }
 
 void Compiler::compile_through(const Words& launcher, const Words& flags, const fs::path& source,

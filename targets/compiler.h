@@ -1,6 +1,8 @@
 // Finding, probing and running the C compiler.
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -71,6 +73,9 @@ class Compiler {
   Family family_ = Family::Clang;
   Macros macros_;
   Words link_configuration_;
+
+  mutable std::mutex plans_mutex_;
+  mutable std::map<Words, std::string> plans_;  // what -### prints for these flags
 };
 
 }  // namespace smelt::targets

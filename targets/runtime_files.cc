@@ -2,8 +2,6 @@
 // version, a line for each of the two hashes, then a line for each source file.
 #include "targets/runtime_files.h"
 
-#include <algorithm>
-
 #include "support/error.h"
 #include "support/prefix.h"
 #include "support/text.h"
@@ -47,23 +45,6 @@ std::vector<fs::path> RuntimeFiles::library_sources() const {
     return path.parent_path() != share_ / "rt" && path.parent_path() != share_ / "wasi";
   });
   return paths;
-}
-
-std::vector<fs::path> RuntimeFiles::headers_included_by(std::string_view text) const {
-  std::vector<fs::path> found;
-  const auto scan = [&](std::string_view source) {
-    for (const std::string_view line : split(source, '\n')) {
-      if (!line.starts_with("#include <smelt/")) continue;
-      const std::size_t start = line.find('<') + 1;
-      const std::string_view name = line.substr(start, line.find('>') - start);
-      fs::path path = share_ / "rt/include" / name;
-      if (!fs::exists(path)) path = share_ / "wasi/include" / name;
-      if (std::ranges::find(found, path) == found.end()) found.push_back(path);
-    }
-  };
-  scan(text);
-  for (std::size_t next = 0; next < found.size();) scan(read_file(found[next++]));
-  return found;
 }
 
 }  // namespace smelt::compile

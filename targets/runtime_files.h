@@ -3,7 +3,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "support/file.h"
@@ -26,9 +25,7 @@ class RuntimeFiles {
   // Those that a library holds: the runtime and WASI, without a main().
   [[nodiscard]] std::vector<fs::path> library_sources() const;
 
-  // The <smelt/...> headers that C text includes, and those that they include.
-  [[nodiscard]] std::vector<fs::path> headers_included_by(std::string_view text) const;
-
+  [[nodiscard]] const fs::path& directory() const { return share_; }
   [[nodiscard]] fs::path simde_header() const { return share_ / "rt/include/smelt/simde.h"; }
 
   // The sources as compiled by the default compiler. It need not exist.

@@ -1,19 +1,14 @@
-// Chooses the runtime's files by following #include lines, and lays them out in one directory that
-// is also the one include path.
+// Lays the runtime's files out in one directory, which is also the one include path.
 #include "targets/standalone.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <map>
-#include <utility>
-
 #include "support/error.h"
-#include "support/prefix.h"
 #include "support/text.h"
-#include "targets/runtime_files.h"
+#include "targets/runtime_part.h"
 
-namespace smelt::cli {
+namespace smelt::targets {
 namespace {
 
 constexpr std::string_view kRuntime = "smelt-runtime/";
@@ -54,55 +49,6 @@ clean:
 {tab}rm -f lib{name}.a $(OBJECTS)
 )make";
 
-// The name in an #include line, or nothing for another line.
-std::string_view included_name(std::string_view line) {
-  line = trim(line);
-  if (!line.starts_with('#') || !trim(line.substr(1)).starts_with("include")) return {};
-  const std::size_t open = line.find_first_of("<\"");
-  if (open == std::string_view::npos) return {};
-  line.remove_prefix(open + 1);
-  return line.substr(0, line.find_first_of(">\""));
-}
-
-class RuntimePart {
- public:
-  // Adds a file and all that it includes. Returns false if the runtime has none of that name.
-  bool add(const fs::path& name) {
-    if (files_.contains(name)) return true;
-    for (const char* root : {".", "rt/include", "wasi/include", "third-party"}) {
-      if (!fs::is_regular_file(share_ / root / name)) continue;
-      add_included(files_[name] = read_file(share_ / root / name), name.parent_path());
-      return true;
-    }
-    return false;
-  }
-
-  void require(const fs::path& name) {
-    if (!add(name)) throw Error(fmt::format("{}: {} is missing", share_.native(), name.native()));
-  }
-
-  // What is not found belongs to the C library, or to the module.
-  void add_included(std::string_view text, const fs::path& directory = {}) {
-    for (const std::string_view line : split(text, '\n')) {
-      const fs::path name = included_name(line);
-      if (!name.empty() && !add((directory / name).lexically_normal())) add(name);
-    }
-  }
-
-  void require_sources(std::string_view directory) {
-    for (const fs::path& source : compile::RuntimeFiles().sources()) {
-      const fs::path name = source.lexically_relative(share_);
-      if (*name.begin() == directory) require(name);
-    }
-  }
-
-  [[nodiscard]] const std::map<fs::path, std::string>& files() const { return files_; }
-
- private:
-  fs::path share_ = install_prefix() / "share/smelt";
-  std::map<fs::path, std::string> files_;
-};
-
 }  // namespace
 
 std::vector<compile::SourceFile> standalone_files(
@@ -118,8 +64,8 @@ std::vector<compile::SourceFile> standalone_files(
   if (runtime.files().contains("smelt/simde.h")) runtime.require("simde/COPYING");
 
   std::vector<compile::SourceFile> files;
-  targets::Words sources;
-  targets::Words headers;
+  Words sources;
+  Words headers;
   const auto list = [&](const std::string& name) {
     if (name.ends_with(".c")) sources.push_back(name);
     if (name.ends_with(".h") || name.ends_with(".def")) headers.push_back(name);
@@ -148,4 +94,4 @@ void check_standalone_directory(const fs::path& directory) {
   }
 }
 
-}  // namespace smelt::cli
+}  // namespace smelt::targets

@@ -8,14 +8,14 @@
 #include "targets/flags.h"
 #include "targets/toolchain.h"
 
-namespace smelt::cli {
+namespace smelt::targets {
 
 struct Standalone {
   std::string name;  // a result of c_prefix()
   bool uses_wasi = false;
-  targets::Words clang_flags;
-  targets::Words gcc_flags;
-  targets::Words zig_flags;
+  Words clang_flags;
+  Words gcc_flags;
+  Words zig_flags;
 };
 
 // The part of the runtime that `generated` needs, with its licences, and a Makefile.
@@ -25,4 +25,4 @@ std::vector<compile::SourceFile> standalone_files(
 // Throws Error if the directory has a Makefile that smelt did not write.
 void check_standalone_directory(const fs::path& directory);
 
-}  // namespace smelt::cli
+}  // namespace smelt::targets

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "support/includes.h"
 #include "support/jobs.h"
 #include "support/progress.h"
 #include "support/text.h"
@@ -165,7 +166,7 @@ Words Toolchain::compile_units(const Sources& sources, const BuildOptions& optio
       return;
     }
     Words all = local;
-    if (precompiles && unit.text.find("\n#include <smelt/simde.h>\n") != std::string::npos) {
+    if (precompiles && std::ranges::count(included_names(unit.text), "smelt/simde.h") != 0) {
       append(all, precompiled_simde(flags, work));
     }
     compile(all, directory / unit.name, object);

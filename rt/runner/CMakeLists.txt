@@ -1,7 +1,10 @@
-# The main() of built executables. The smelt command links only the reader of its options.
+# The main() of built executables. The smelt command links only what reads words and options.
+add_library(smelt_words STATIC quantity.c words.c)
+target_link_libraries(smelt_words PRIVATE smelt_warnings)
+
 add_library(smelt_run_options STATIC options.c)
 target_include_directories(smelt_run_options PUBLIC include ${PROJECT_SOURCE_DIR}/rt/include)
-target_link_libraries(smelt_run_options PRIVATE smelt_warnings)
+target_link_libraries(smelt_run_options PUBLIC smelt_words PRIVATE smelt_warnings)
 
 add_library(smelt_runner STATIC
   cpu.c dwarf.c dwarf_ranges.c elf.c finish.c grants.c main.c program.c report.c values.c)

@@ -14,6 +14,7 @@
 #include "program.h"
 #include "report.h"
 #include "values.h"
+#include "words.h"
 
 // Static, since the guest's other threads may still be running when main returns.
 static struct {

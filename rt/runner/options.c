@@ -6,56 +6,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "options.h"
+#include "quantity.h"
 
-typedef struct unit {
-  char name[4];
-  uint64_t factor;  // zero ends a list
-} unit;
+enum { KIB = 1 << 10, SECOND = 1000000 };
 
-enum { KIB = 1 << 10, MIB = 1 << 20, GIB = 1 << 30, SECOND = 1000000 };
-
-static const unit count_units[] = {{"", 1}, {"", 0}};
-static const unit size_units[] = {{"", 1},      {"B", 1},        {"K", KIB},         {"M", MIB},
-                                  {"G", GIB},   {"KiB", KIB},    {"MiB", MIB},       {"GiB", GIB},
-                                  {"kB", 1000}, {"MB", 1000000}, {"GB", 1000000000}, {"", 0}};
-static const unit duration_units[] = {{"", SECOND},
-                                      {"us", 1},
-                                      {"ms", 1000},
-                                      {"s", SECOND},
-                                      {"m", 60ULL * SECOND},
-                                      {"min", 60ULL * SECOND},
-                                      {"h", 3600ULL * SECOND},
-                                      {"", 0}};
-
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-// Reads digits, perhaps a fraction, and one of the units.
-static bool read_quantity(const char* text, const unit* units, uint64_t* value) {
-  if (!is_digit(*text)) return false;
-  uint64_t digits = 0;
-  uint64_t divisor = 1;
-  bool in_fraction = false;
-  for (; is_digit(*text) || (*text == '.' && !in_fraction && units != count_units); text++) {
-    if (*text == '.') {
-      in_fraction = true;
-    } else if (__builtin_mul_overflow(digits, 10, &digits) ||
-               __builtin_add_overflow(digits, *text - '0', &digits) ||
-               __builtin_mul_overflow(divisor, in_fraction ? 10 : 1, &divisor)) {
-      return false;
-    }
-  }
-  while (units->factor && strcasecmp(text, units->name) != 0) units++;
-  if (!units->factor || __builtin_mul_overflow(digits, units->factor, value)) return false;
-  *value /= divisor;
-  return true;
-}
-
-static bool read_between(const char* text, const unit* units, uint64_t least, uint64_t most,
+static bool read_between(const char* text, runner_quantity kind, uint64_t least, uint64_t most,
                          uint64_t* value) {
-  return read_quantity(text, units, value) && *value >= least && *value <= most;
+  return smelt_runner_read_quantity(text, kind, value) && *value >= least && *value <= most;
 }
 
 bool smelt_runner_read_address(const char* text, runner_address* address) {
@@ -63,7 +22,7 @@ bool smelt_runner_read_address(const char* text, runner_address* address) {
   char host[64];
   uint64_t port = 0;
   if (!colon || (size_t)(colon - text) >= sizeof host) return false;
-  if (!read_between(colon + 1, count_units, 0, UINT16_MAX, &port)) return false;
+  if (!read_between(colon + 1, RUNNER_COUNT, 0, UINT16_MAX, &port)) return false;
   size_t length = (size_t)(colon - text);
   memcpy(host, text, length);
   host[length] = '\0';
@@ -105,28 +64,28 @@ static const char* apply(runner_options* options, runner_option option, const ch
     case RUNNER_ARGV0: options->argv0 = value; break;
     case RUNNER_TIMEOUT:
       options->timeout_text = value;
-      return read_between(value, duration_units, 1, (uint64_t)INT32_MAX * SECOND,
+      return read_between(value, RUNNER_DURATION, 1, (uint64_t)INT32_MAX * SECOND,
                           &options->timeout_microseconds)
                  ? NULL
                  : "a duration above zero, such as 2s or 500ms";
     case RUNNER_MAX_MEMORY:
-      return read_between(value, size_units, 1, UINT64_MAX, &options->limits.memory_bytes)
+      return read_between(value, RUNNER_SIZE, 1, UINT64_MAX, &options->limits.memory_bytes)
                  ? NULL
                  : "a size above zero, such as 64MiB";
     case RUNNER_MAX_STACK:
-      return read_between(value, size_units, 16ULL * KIB, SIZE_MAX / 2, &options->max_stack)
+      return read_between(value, RUNNER_SIZE, 16ULL * KIB, SIZE_MAX / 2, &options->max_stack)
                  ? NULL
                  : "a size of at least 16KiB";
     case RUNNER_MAX_TABLE_ELEMENTS:
-      return read_between(value, count_units, 1, UINT64_MAX, &options->limits.table_elements)
+      return read_between(value, RUNNER_COUNT, 1, UINT64_MAX, &options->limits.table_elements)
                  ? NULL
                  : "a number above zero";
     case RUNNER_MAX_THREADS:
       options->limits_threads = true;
-      return read_between(value, count_units, 0, INT32_MAX, &options->max_threads) ? NULL
-                                                                                   : "a number";
+      return read_between(value, RUNNER_COUNT, 0, INT32_MAX, &options->max_threads) ? NULL
+                                                                                    : "a number";
     case RUNNER_MAX_OPEN_FILES:
-      return read_between(value, count_units, 3, INT32_MAX, &options->max_open_files)
+      return read_between(value, RUNNER_COUNT, 3, INT32_MAX, &options->max_open_files)
                  ? NULL
                  : "a number of at least 3";
     case RUNNER_TRACE_WASI: options->trace_wasi = true; break;
@@ -193,44 +152,4 @@ bool smelt_runner_check_options(const char* const* options, char* message, size_
   bool good = smelt_runner_read_options(&read, options, message, message_size);
   free(read.grants);
   return good;
-}
-
-static const char blanks[] = " \t\r\n";
-
-// Copies one word without its quoting. Returns where it ends, or null inside a quotation.
-static const char* copy_word(const char* text, char** out) {
-  char quote = '\0';
-  for (; *text && (quote || !strchr(blanks, *text)); text++) {
-    if (quote && *text == quote) {
-      quote = '\0';
-    } else if (!quote && (*text == '\'' || *text == '"')) {
-      quote = *text;
-    } else {
-      if (*text == '\\' && text[1] && (!quote || (quote == '"' && strchr("\"\\$`", text[1])))) {
-        text++;
-      }
-      *(*out)++ = *text;
-    }
-  }
-  *(*out)++ = '\0';
-  return quote ? NULL : text;
-}
-
-char** smelt_runner_split_words(const char* text) {
-  size_t length = strlen(text);
-  size_t most = length / 2 + 2;
-  char** words = (char**)malloc(most * sizeof(char*) + length + 1);
-  if (!words) return NULL;
-  char* out = (char*)(words + most);
-  size_t count = 0;
-  for (text += strspn(text, blanks); *text; text += strspn(text, blanks)) {
-    words[count++] = out;
-    text = copy_word(text, &out);
-    if (!text) {
-      free((void*)words);
-      return NULL;
-    }
-  }
-  words[count] = NULL;
-  return words;
 }

@@ -36,10 +36,6 @@ typedef struct runner_options {
 bool smelt_runner_read_options(runner_options* options, const char* const* words, char* message,
                                size_t message_size);
 
-// Splits text into words as a shell would, expanding nothing. Returns one block from malloc, or
-// null if a quotation is left open.
-char** smelt_runner_split_words(const char* text);
-
 typedef union runner_address {
   struct sockaddr any;
   struct sockaddr_in v4;

@@ -9,6 +9,7 @@
 
 #include "support/error.h"
 #include "support/file.h"
+#include "support/includes.h"
 #include "support/jobs.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -24,6 +25,7 @@ TEST(Text, WordsSurviveQuoting) {
   const std::vector<std::string> words = {"plain", "", "two words", "it's", "\"$x\"\\", "é\n"};
   EXPECT_EQ(split_words(join_words(words)), words);
   EXPECT_THAT(split_words(R"( -DA="b c"  d\ e )"), ElementsAre("-DA=b c", "d e"));
+  EXPECT_THAT(split_words(R"("a\b" 'a\b' a\)"), ElementsAre("ab", R"(a\b)", R"(a\)"));
   EXPECT_THROW(split_words("'open"), UsageError);
 }
 
@@ -31,8 +33,16 @@ TEST(Text, Sizes) {
   EXPECT_EQ(parse_size("12"), 12U);
   EXPECT_EQ(parse_size("64MiB"), 64U << 20);
   EXPECT_EQ(parse_size("2 kB"), 2000U);
+  EXPECT_EQ(parse_size("3t\n"), 3ULL << 40);
+  EXPECT_EQ(parse_size("1.5G"), 3U << 29);
   for (const char* bad : {"", "-1", "1x", "MiB", "99999999999T"}) EXPECT_FALSE(parse_size(bad));
   EXPECT_EQ(format_size(1536), "1.5 KiB");
+}
+
+TEST(Includes, AreFoundInEitherFormAtTheStartOfALine) {
+  EXPECT_THAT(included_names("#include <a/b.h>\n  # include \"c.def\"  // d\n// #include <e.h>\n"
+                             "#include MACRO\n#define F \"f.h\"\n#include<g.h>"),
+              ElementsAre("a/b.h", "c.def", "g.h"));
 }
 
 TEST(Text, ControlCharactersAreEscaped) {
@@ -43,7 +53,9 @@ TEST(File, PendingContentsAppearOnlyOnCommit) {
   const TempDir directory;
   write_file(directory / "f", "old");
   {
-    const PendingFile abandoned(directory / "f", "new");
+    PendingFiles abandoned;
+    abandoned.add(directory / "f", "new");
+    EXPECT_THROW(abandoned.add(directory / "absent/g", "new"), Error);
   }
   EXPECT_EQ(read_file(directory / "f"), "old");
   EXPECT_EQ(std::distance(fs::directory_iterator(directory.path()), {}), 1);

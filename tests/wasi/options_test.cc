@@ -10,6 +10,7 @@
 extern "C" {
 #include "rt/runner/options.h"
 #include "rt/runner/values.h"
+#include "rt/runner/words.h"
 }
 
 namespace smelt {
@@ -57,6 +58,7 @@ TEST(Options, ReadsUnits) {
   EXPECT_EQ(read({"--max-memory", "64MiB"}).limits.memory_bytes, 64U << 20);
   EXPECT_EQ(read({"--max-memory", "1.5g"}).limits.memory_bytes, 3U << 29);
   EXPECT_EQ(read({"--max-memory", "2MB"}).limits.memory_bytes, 2'000'000U);
+  EXPECT_EQ(read({"--max-memory", "1 TiB"}).limits.memory_bytes, 1ULL << 40);
 }
 
 TEST(Options, NamesWhatIsWrong) {
@@ -65,9 +67,10 @@ TEST(Options, NamesWhatIsWrong) {
   EXPECT_EQ(complaint({"--env"}), "--env needs a value");
   EXPECT_EQ(complaint({"--dir", "::a"}), "--dir '::a': expected HOST or HOST::GUEST");
   for (const char* word :
-       {"--timeout=0", "--timeout=-1", "--timeout=2x", "--max-memory=99999999999999999999",
-        "--max-memory=99999999999GiB", "--max-threads=1.5", "--listen=80", "--listen=[:80",
-        "--listen=127.0.0.1:65536", "--env==x", "--max-stack=1", "--trace-wasi=1"}) {
+       {"--timeout=0", "--timeout=-1", "--timeout=2x", "--timeout=2 s", "--max-threads=1K",
+        "--max-memory=99999999999999999999", "--max-memory=99999999999GiB", "--max-threads=1.5",
+        "--listen=80", "--listen=[:80", "--listen=127.0.0.1:65536", "--env==x", "--max-stack=1",
+        "--trace-wasi=1"}) {
     EXPECT_NE(complaint({word}), "") << word;
   }
 }
