@@ -212,7 +212,7 @@ bench::Results measure(BenchOptions& options, const Words& operands) {
   const fs::path share = smelt.parent_path().parent_path() / "share/smelt";
   bench::Settings& settings = options.settings;
   settings.data = share / "bench";
-  if (settings.cache.empty()) settings.cache = compile::Cache::default_root() += "-bench";
+  if (settings.cache.empty()) settings.cache = targets::Cache::default_root() += "-bench";
 
   const TempDir work;
   bench::Workload workload;

@@ -21,14 +21,14 @@
 namespace smelt::cli {
 namespace {
 
-using compile::Product;
+using targets::Product;
 
 struct Request {
   std::string output;
   std::string name;  // the prefix of a library's C names
   fs::path header;   // a library's
   bool pgo = false;
-  compile::Words training;
+  targets::Words training;
   ProgramOptions options;
 
   [[nodiscard]] bool is_library() const { return options.compiler.product != Product::Executable; }
@@ -50,7 +50,7 @@ void name_executable(Request& request, const fs::path& module) {
   request.output = module.stem();
 }
 
-std::string_view library_extension(const compile::CompilerOptions& options) {
+std::string_view library_extension(const targets::CompilerOptions& options) {
   if (options.product == Product::StaticLibrary) return ".a";
   return options.machine.target->system == targets::System::Macos ? ".dylib" : ".so";
 }
@@ -65,7 +65,7 @@ std::string library_stem(const fs::path& library) {
 
 void name_library(Request& request, const fs::path& module) {
   if (request.pgo) throw UsageError("--pgo trains an executable, so it cannot be used with --lib");
-  if (const compile::Words& words = request.options.run.words(); !words.empty()) {
+  if (const targets::Words& words = request.options.run.words(); !words.empty()) {
     throw UsageError(words[0] + " is a run option; a library's host decides such things itself");
   }
   check_prefix(request.name);
@@ -126,28 +126,28 @@ void add_headers(PendingFiles& files, const Request& request, const std::string&
   add_header(files, request.header, header);
 }
 
-void add_sources(PendingFiles& files, const compile::Sources& sources, const fs::path& directory) {
+void add_sources(PendingFiles& files, const targets::Sources& sources, const fs::path& directory) {
   make_directories(directory);
-  for (const compile::SourceFile& unit : sources.units) {
+  for (const targets::SourceFile& unit : sources.units) {
     files.add(directory / unit.name, unit.text);
   }
 }
 
 void build(const Input& input, const Request& request) {
   const ProgramOptions& options = request.options;
-  compile::BuildOptions how = {.progress_label = "Compiling",
+  targets::BuildOptions how = {.progress_label = "Compiling",
                                .library_name = fs::path(request.output).filename()};
   if (options.compiler.debug) how.debug_directory = fs::absolute(request.output + ".src");
 
   const BuildCache cache;
-  compile::Sources sources;
+  targets::Sources sources;
   std::string product;
   input.attribute_errors([&] {
     sources = request.is_library()
                   ? translate_library(input, options, request.name, request.header.filename())
                   : translate_program(input, options, options.run.words());
-    compile::Toolchain toolchain(options.compiler, cache.get());
-    const compile::Scratch work(cache.get());
+    targets::Toolchain toolchain(options.compiler, cache.get());
+    const targets::Scratch work(cache.get());
     product = read_file(
         request.pgo ? build_with_profile(toolchain, sources, how, request.training, work.path())
                     : toolchain.build(sources, how, work.path()));

@@ -13,20 +13,20 @@ class BuildCache {
  public:
   BuildCache() : cache_(open()) {}
 
-  [[nodiscard]] const compile::Cache& get() const { return cache_; }
+  [[nodiscard]] const targets::Cache& get() const { return cache_; }
   void trim() const { cache_.trim(limit_); }
 
  private:
-  static compile::Cache open() {
+  static targets::Cache open() {
     try {
-      return compile::Cache(compile::Cache::default_root());
+      return targets::Cache(targets::Cache::default_root());
     } catch (const Error& error) {
-      return compile::Cache::unusable(error);
+      return targets::Cache::unusable(error);
     }
   }
 
-  std::uint64_t limit_ = compile::Cache::size_limit();
-  compile::Cache cache_;
+  std::uint64_t limit_ = targets::Cache::size_limit();
+  targets::Cache cache_;
 };
 
 }  // namespace smelt::cli

@@ -22,9 +22,9 @@ int cache_command(Parser& parser) {
     throw UsageError(fmt::format("expected show or clear, not {}", action));
   }
 
-  const fs::path root = compile::Cache::default_root();
-  const compile::Cache cache(root);
-  const compile::CacheUsage usage = cache.usage();
+  const fs::path root = targets::Cache::default_root();
+  const targets::Cache cache(root);
+  const targets::CacheUsage usage = cache.usage();
   if (clear || action == "clear") {
     cache.trim(0);
     remove_abandoned(temporary_root());
@@ -39,7 +39,7 @@ int cache_command(Parser& parser) {
         fmt::format("directory  {}\nprograms   {}\nobjects    {}\n"
                     "size       {}\nlimit      {}\n",
                     root.native(), usage.programs, usage.objects, format_size(usage.bytes),
-                    format_size(compile::Cache::size_limit())));
+                    format_size(targets::Cache::size_limit())));
   }
   return 0;
 }

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t kLargestInput = std::size_t{1} << 30;
 
-compile::Sources sources_of(compile::Program program, bool verbose) {
+targets::Sources sources_of(targets::Program program, bool verbose) {
   if (verbose) {
     for (const std::string& note : program.notes) fmt::print(stderr, "{}\n", printable(note));
   }
@@ -72,20 +72,20 @@ void run_passes(ir::Module& module, const PassOptions& options) {
   }
 }
 
-compile::Sources translate_program(const Input& input, const ProgramOptions& options,
-                                   const compile::Words& built_in) {
+targets::Sources translate_program(const Input& input, const ProgramOptions& options,
+                                   const targets::Words& built_in) {
   ir::Module module = read_module(input.bytes(), read_options());
-  compile::check_imports(module, options.run.trap_unknown_imports());
+  targets::check_imports(module, options.run.trap_unknown_imports());
   run_passes(module, options.passes);
-  return sources_of(compile::emit_program(module, options.unit_size, built_in),
+  return sources_of(targets::emit_program(module, options.unit_size, built_in),
                     options.compiler.verbose);
 }
 
-compile::Sources translate_library(const Input& input, const ProgramOptions& options,
+targets::Sources translate_library(const Input& input, const ProgramOptions& options,
                                    const std::string& name, const std::string& header_file) {
   ir::Module module = read_module(input.bytes(), read_options());
   run_passes(module, options.passes);
-  return sources_of(compile::emit_library(module, options.unit_size, name, header_file),
+  return sources_of(targets::emit_library(module, options.unit_size, name, header_file),
                     options.compiler.verbose);
 }
 

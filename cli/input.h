@@ -40,11 +40,11 @@ class Input {
 void run_passes(ir::Module& module, const PassOptions& options);
 
 // Reads, checks and translates a module into a program with `built_in` as its run options.
-compile::Sources translate_program(const Input& input, const ProgramOptions& options,
-                                   const compile::Words& built_in);
+targets::Sources translate_program(const Input& input, const ProgramOptions& options,
+                                   const targets::Words& built_in);
 
 // The same into a library, which may import anything. `name` prefixes the C names.
-compile::Sources translate_library(const Input& input, const ProgramOptions& options,
+targets::Sources translate_library(const Input& input, const ProgramOptions& options,
                                    const std::string& name, const std::string& header_file);
 
 }  // namespace smelt::cli

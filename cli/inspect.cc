@@ -29,7 +29,7 @@ Lines imports(const ir::Module& module) {
   for (const ir::Import& import : module.imports) {
     lines.push_back(fmt::format(R"("{}" "{}" {}{})", import.module, import.name,
                                 ir::describe(module, import.kind, import.index),
-                                compile::is_provided(module, import) ? "" : ", not provided"));
+                                targets::is_provided(module, import) ? "" : ", not provided"));
   }
   return lines;
 }

@@ -88,7 +88,7 @@ void add_pass_options(Parser& parser, PassOptions& options) {
   parser.flag("--pass-report", "Print what each pass did, to standard error", options.report);
 }
 
-void add_compiler_options(Parser& parser, compile::CompilerOptions& options) {
+void add_compiler_options(Parser& parser, targets::CompilerOptions& options) {
   parser.group("Compilation");
   parser.option("--cc", "COMMAND", "The C compiler: clang, gcc or \"zig cc\" (default SMELT_CC)",
                 options.compiler);
@@ -121,11 +121,11 @@ targets::Machine TargetOptions::choose(OptimizeOptions& optimize) const {
   return machine;
 }
 
-compile::Words TargetOptions::cflags(targets::Family family) const {
+targets::Words TargetOptions::cflags(targets::Family family) const {
   const targets::Machine machine = targets::find_machine(target, cpu);
   // zig has no flag but the processor's to turn NEON off, or unaligned accesses on.
   const bool names_cpu = !cpu.empty() || (family == targets::Family::Zig && !machine.is_native);
-  compile::Words flags = names_cpu ? targets::cpu_flags(*machine.cpu, family) : compile::Words{};
+  targets::Words flags = names_cpu ? targets::cpu_flags(*machine.cpu, family) : targets::Words{};
   targets::append(flags, targets::embedding_flags(family, *machine.target));
   return flags;
 }

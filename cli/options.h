@@ -30,7 +30,7 @@ struct PassOptions {
 void add_bounds_option(Parser& parser, OptimizeOptions& options);
 void add_pass_options(Parser& parser, OptimizeOptions& options);
 void add_pass_options(Parser& parser, PassOptions& options);
-void add_compiler_options(Parser& parser, compile::CompilerOptions& options);
+void add_compiler_options(Parser& parser, targets::CompilerOptions& options);
 
 // --target and --cpu.
 struct TargetOptions {
@@ -44,7 +44,7 @@ struct TargetOptions {
   targets::Machine choose(OptimizeOptions& optimize) const;
 
   // What generated C needs in another's build, with the processor's flags if one was named.
-  [[nodiscard]] compile::Words cflags(targets::Family family) const;
+  [[nodiscard]] targets::Words cflags(targets::Family family) const;
 };
 
 // The options that the runner applies when a program starts, kept as the words that it reads.
@@ -55,19 +55,19 @@ class RunOptions {
   // Throws UsageError if a value is misspelt.
   void check() const;
 
-  [[nodiscard]] const compile::Words& words() const { return words_; }
+  [[nodiscard]] const targets::Words& words() const { return words_; }
   [[nodiscard]] bool trap_unknown_imports() const { return trap_unknown_imports_; }
 
  private:
-  compile::Words words_;
+  targets::Words words_;
   bool trap_unknown_imports_ = false;
 };
 
 // All that `run` and `build` share.
 struct ProgramOptions {
   RunOptions run;
-  compile::CompilerOptions compiler;
-  unsigned unit_size = compile::kDefaultUnitSize;
+  targets::CompilerOptions compiler;
+  unsigned unit_size = targets::kDefaultUnitSize;
   PassOptions passes;
 
   void add_to(Parser& parser);

@@ -35,7 +35,7 @@ bool address_space_is_limited() {
 }
 
 // Run options are not part of it: they reach the program through its environment.
-std::string settings_of(const ProgramOptions& options, const compile::Toolchain& toolchain) {
+std::string settings_of(const ProgramOptions& options, const targets::Toolchain& toolchain) {
   const OptimizeOptions& optimize = options.passes.optimize;
   return fmt::format("{}\n{}units={} bounds={} polls={} without {}\n",
                      targets::command_fingerprint({own_executable()}), toolchain.fingerprint(),
@@ -44,13 +44,13 @@ std::string settings_of(const ProgramOptions& options, const compile::Toolchain&
 }
 
 // Another user's cache is refused aloud, since it may have been put there to run their code.
-compile::Cache open_cache() {
+targets::Cache open_cache() {
   try {
-    return compile::Cache(compile::Cache::default_root());
-  } catch (const compile::ForeignCache&) {
+    return targets::Cache(targets::Cache::default_root());
+  } catch (const targets::ForeignCache&) {
     throw;
   } catch (const Error& error) {
-    return compile::Cache::unusable(error);
+    return targets::Cache::unusable(error);
   }
 }
 
@@ -60,17 +60,17 @@ struct Built {
 };
 
 Built build_into_cache(const Input& input, const ProgramOptions& options,
-                       compile::Toolchain& toolchain, const compile::CacheKey& key) {
-  const compile::Cache& cache = toolchain.cache();
-  const std::uint64_t limit = compile::Cache::size_limit();
-  const compile::Sources sources = translate_program(input, options, {});
+                       targets::Toolchain& toolchain, const targets::CacheKey& key) {
+  const targets::Cache& cache = toolchain.cache();
+  const std::uint64_t limit = targets::Cache::size_limit();
+  const targets::Sources sources = translate_program(input, options, {});
   const bool debug = options.compiler.debug;
-  compile::BuildOptions build = {.progress_label = "Compiling"};
+  targets::BuildOptions build = {.progress_label = "Compiling"};
   // The key holds this processor's features, so only a user's flags can ask for others.
   build.checks_cpu = !options.compiler.flags.empty();
   if (debug) build.debug_directory = cache.entry_path(key) / "src";
 
-  const compile::Scratch work(cache);
+  const targets::Scratch work(cache);
   const fs::path product = toolchain.build(sources, build, work.path());
   Built built = {.executable = Descriptor(open(product.c_str(), O_RDONLY | O_CLOEXEC))};
   if (!built.executable) throw os_error(product.native(), "cannot read", errno);
@@ -84,7 +84,7 @@ int become(const fs::path& executable, std::vector<std::string> arguments,
            const ProgramOptions& options) {
   const std::string words = join_words(options.run.words());
   if (options.compiler.verbose) {
-    compile::Words shown = arguments;
+    targets::Words shown = arguments;
     shown[0] = executable;
     fmt::print(stderr, "{}={} {}\n", SMELT_OPTIONS_VARIABLE, join_words({&words, 1}),
                join_words(shown));
@@ -100,10 +100,10 @@ int become(const fs::path& executable, std::vector<std::string> arguments,
 }
 
 [[noreturn]] void start(const Input& input, const ProgramOptions& options,
-                        const compile::Cache& cache, const std::vector<std::string>& operands) {
-  std::optional<compile::Toolchain> toolchain(std::in_place, options.compiler, cache);
+                        const targets::Cache& cache, const std::vector<std::string>& operands) {
+  std::optional<targets::Toolchain> toolchain(std::in_place, options.compiler, cache);
   const std::string settings = settings_of(options, *toolchain);
-  const compile::CacheKey key = {compile::EntryKind::Program, {settings, input.bytes()}};
+  const targets::CacheKey key = {targets::EntryKind::Program, {settings, input.bytes()}};
   if (const auto found = cache.find(key)) {
     if (options.passes.report) translate_program(input, options, {});
     become(*found, operands, options);  // fails if another smelt has just evicted it
@@ -112,7 +112,7 @@ int become(const fs::path& executable, std::vector<std::string> arguments,
   Built built = build_into_cache(input, options, *toolchain, key);
   toolchain.reset();  // it has a scratch directory to remove
   if (!built.not_cached) {
-    const fs::path cached = cache.entry_path(key) / compile::kProductName;
+    const fs::path cached = cache.entry_path(key) / targets::kProductName;
     const int error = become(cached, operands, options);
     if (error != ENOENT) built.not_cached = os_error(cached.native(), "cannot run", error);
   }
@@ -137,7 +137,7 @@ int run_command(Parser& parser) {
   options.run.check();
   options.compiler.machine = TargetOptions().choose(options.passes.optimize);
   const Input input(operands[0]);
-  const compile::Cache cache = open_cache();
+  const targets::Cache cache = open_cache();
 
   input.attribute_errors([&] { start(input, options, cache, operands); });
   return 1;  // not reached

@@ -19,7 +19,7 @@
 namespace smelt::cli {
 namespace {
 
-using Files = std::vector<compile::SourceFile>;
+using Files = std::vector<targets::SourceFile>;
 
 constexpr unsigned kMostUnits = 1024;
 
@@ -108,10 +108,10 @@ bool uses_wasi(const ir::Module& module) {
 // No file changes unless all could be written.
 void write_all(const Files& files, const Output& output, const Input& input) {
   const fs::path directory = fs::path(output.path).parent_path();
-  for (const compile::SourceFile& file : files)
+  for (const targets::SourceFile& file : files)
     input.check_not_overwritten_by(directory / file.name);
   PendingFiles pending;
-  for (const compile::SourceFile& file : files) {
+  for (const targets::SourceFile& file : files) {
     if (!output.standalone.empty()) make_directories((directory / file.name).parent_path());
     pending.add(directory / file.name, file.text);
   }

@@ -89,7 +89,7 @@ std::string describe_skips(const std::string& script, const wast::Report& report
 
 // A fault in smelt is reported with the script that showed it, and the others still run.
 wast::Report run_contained(const Input& input, const wast::ScriptOptions& options,
-                           compile::Toolchain& toolchain) {
+                           targets::Toolchain& toolchain) {
   try {
     return wast::run_script(input.bytes(), options, toolchain);
   } catch (const Interrupted&) {
@@ -103,7 +103,7 @@ wast::Report run_contained(const Input& input, const wast::ScriptOptions& option
 
 int wast_command(Parser& parser) {
   wast::ScriptOptions options = {.read = read_options()};
-  compile::CompilerOptions compiler;
+  targets::CompilerOptions compiler;
   double timeout = options.timeout.count();
   parser.option("--timeout", "SECONDS", "Stop a compiled script after this long (default 300)",
                 timeout);
@@ -123,7 +123,7 @@ int wast_command(Parser& parser) {
 
   const std::vector<Input> inputs(scripts.begin(), scripts.end());
   const BuildCache cache;
-  compile::Toolchain toolchain(compiler, cache.get());
+  targets::Toolchain toolchain(compiler, cache.get());
   toolchain.compiler();  // one that does not work is reported once, not for each script
 
   std::mutex mutex;

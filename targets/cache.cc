@@ -16,7 +16,7 @@
 #include "support/hash.h"
 #include "support/text.h"
 
-namespace smelt::compile {
+namespace smelt::targets {
 namespace {
 
 // Its number changes with the layout of an entry.
@@ -252,4 +252,4 @@ CacheUsage Cache::usage() const {
   return usage;
 }
 
-}  // namespace smelt::compile
+}  // namespace smelt::targets

@@ -18,7 +18,7 @@
 #include "support/error.h"
 #include "support/file.h"
 
-namespace smelt::compile {
+namespace smelt::targets {
 
 inline constexpr std::string_view kProductName = "product";
 
@@ -98,4 +98,4 @@ class Cache {
   fs::path scratch_;
 };
 
-}  // namespace smelt::compile
+}  // namespace smelt::targets

@@ -7,11 +7,8 @@
 #include "support/process.h"
 #include "support/text.h"
 
-namespace smelt::compile {
+namespace smelt::targets {
 namespace {
-
-using targets::append;
-using targets::Family;
 
 // Returns the files that the run left in `profiles`.
 Words train(const fs::path& executable, const Words& arguments, const fs::path& profiles,
@@ -40,12 +37,12 @@ Words train(const fs::path& executable, const Words& arguments, const fs::path& 
 
 fs::path build_with_profile(Toolchain& toolchain, const Sources& sources, BuildOptions options,
                             const Words& arguments, const fs::path& work) {
-  const targets::Machine& machine = toolchain.options().machine;
+  const Machine& machine = toolchain.options().machine;
   if (machine.needs_emulator()) {
     throw UsageError("--pgo runs the program, which cannot be done here for " +
                      std::string(machine.target->name));
   }
-  const targets::Compiler& compiler = toolchain.compiler();
+  const Compiler& compiler = toolchain.compiler();
   if (compiler.family() == Family::Zig) throw Error("--pgo needs clang or gcc, not zig cc");
   const fs::path profiles = work / "profiles";
   make_directories(profiles);
@@ -71,4 +68,4 @@ fs::path build_with_profile(Toolchain& toolchain, const Sources& sources, BuildO
   return toolchain.build(sources, options, work);
 }
 
-}  // namespace smelt::compile
+}  // namespace smelt::targets

@@ -13,7 +13,7 @@
 #include "support/text.h"
 #include "translator/translator.h"
 
-namespace smelt::compile {
+namespace smelt::targets {
 namespace {
 
 struct HostFunction {
@@ -135,4 +135,4 @@ Program emit_library(const ir::Module& module, std::size_t unit_size, const std:
   return emit(module, {.name = name, .header_file = header_file, .unit_size = unit_size});
 }
 
-}  // namespace smelt::compile
+}  // namespace smelt::targets

@@ -9,7 +9,7 @@
 #include "targets/toolchain.h"
 #include "translator/ir/module.h"
 
-namespace smelt::compile {
+namespace smelt::targets {
 
 // Enough for the compiler to inline across most calls, and little enough to keep it in a few
 // hundred megabytes. It does not depend on the number of jobs, so neither does the output.
@@ -33,4 +33,4 @@ Program emit_program(const ir::Module& module, std::size_t unit_size, const Word
 Program emit_library(const ir::Module& module, std::size_t unit_size, const std::string& name,
                      const std::string& header_file);
 
-}  // namespace smelt::compile
+}  // namespace smelt::targets

@@ -6,7 +6,7 @@
 #include "support/prefix.h"
 #include "support/text.h"
 
-namespace smelt::compile {
+namespace smelt::targets {
 
 RuntimeFiles::RuntimeFiles() : prefix_(install_prefix()), share_(prefix_ / "share/smelt") {
   const fs::path path = share_ / "manifest";
@@ -24,12 +24,12 @@ RuntimeFiles::RuntimeFiles() : prefix_(install_prefix()), share_(prefix_ / "shar
   source_names_ = trim({lines[3].data(), text.data() + text.size()});
 }
 
-targets::Words RuntimeFiles::include_flags() const {
-  targets::Words flags;
+Words RuntimeFiles::include_flags() const {
+  Words flags;
   for (const char* directory : {"rt/include", "wasi/include", "runner/include", "."}) {
     flags.push_back("-I" + (share_ / directory).native());
   }
-  targets::append(flags, {"-isystem", share_ / "third-party"});
+  append(flags, {"-isystem", share_ / "third-party"});
   return flags;
 }
 
@@ -47,4 +47,4 @@ std::vector<fs::path> RuntimeFiles::library_sources() const {
   return paths;
 }
 
-}  // namespace smelt::compile
+}  // namespace smelt::targets

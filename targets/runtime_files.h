@@ -8,7 +8,7 @@
 #include "support/file.h"
 #include "targets/flags.h"
 
-namespace smelt::compile {
+namespace smelt::targets {
 
 class RuntimeFiles {
  public:
@@ -19,7 +19,7 @@ class RuntimeFiles {
   [[nodiscard]] const std::string& headers_id() const { return headers_id_; }
   [[nodiscard]] const std::string& id() const { return id_; }
 
-  [[nodiscard]] targets::Words include_flags() const;
+  [[nodiscard]] Words include_flags() const;
   [[nodiscard]] std::vector<fs::path> sources() const;
 
   // Those that a library holds: the runtime and WASI, without a main().
@@ -39,4 +39,4 @@ class RuntimeFiles {
   std::string source_names_;
 };
 
-}  // namespace smelt::compile
+}  // namespace smelt::targets

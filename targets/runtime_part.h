@@ -28,7 +28,7 @@ class RuntimePart {
  private:
   bool add(const fs::path& name);
 
-  compile::RuntimeFiles runtime_;
+  RuntimeFiles runtime_;
   std::map<fs::path, std::string> files_;
 };
 

@@ -51,8 +51,8 @@ clean:
 
 }  // namespace
 
-std::vector<compile::SourceFile> standalone_files(
-    const Standalone& module, const std::vector<compile::SourceFile>& generated) {
+std::vector<SourceFile> standalone_files(const Standalone& module,
+                                         const std::vector<SourceFile>& generated) {
   RuntimePart runtime;
   runtime.require_sources("rt");
   runtime.require("LICENSE");
@@ -60,17 +60,17 @@ std::vector<compile::SourceFile> standalone_files(
     runtime.require_sources("wasi");
     runtime.require("smelt/wasi_cxx.h");
   }
-  for (const compile::SourceFile& file : generated) runtime.add_included(file.text);
+  for (const SourceFile& file : generated) runtime.add_included(file.text);
   if (runtime.files().contains("smelt/simde.h")) runtime.require("simde/COPYING");
 
-  std::vector<compile::SourceFile> files;
+  std::vector<SourceFile> files;
   Words sources;
   Words headers;
   const auto list = [&](const std::string& name) {
     if (name.ends_with(".c")) sources.push_back(name);
     if (name.ends_with(".h") || name.ends_with(".def")) headers.push_back(name);
   };
-  for (const compile::SourceFile& file : generated) list(file.name);
+  for (const SourceFile& file : generated) list(file.name);
   for (const auto& [name, text] : runtime.files()) {
     files.push_back({std::string(kRuntime) + name.native(), text});
     list(files.back().name);

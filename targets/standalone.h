@@ -19,8 +19,8 @@ struct Standalone {
 };
 
 // The part of the runtime that `generated` needs, with its licences, and a Makefile.
-std::vector<compile::SourceFile> standalone_files(
-    const Standalone& module, const std::vector<compile::SourceFile>& generated);
+std::vector<SourceFile> standalone_files(const Standalone& module,
+                                         const std::vector<SourceFile>& generated);
 
 // Throws Error if the directory has a Makefile that smelt did not write.
 void check_standalone_directory(const fs::path& directory);

@@ -13,14 +13,11 @@
 #include "support/text.h"
 #include "targets/cpu.h"
 
-namespace smelt::compile {
+namespace smelt::targets {
 namespace {
 
-using targets::append;
-using targets::Purpose;
-
 CompilerOptions checked(CompilerOptions options) {
-  targets::check_user_flags(options.flags);
+  check_user_flags(options.flags);
   options.jobs = std::min(options.jobs == 0 ? available_cores() : options.jobs, most_children());
   return options;
 }
@@ -50,11 +47,10 @@ std::vector<std::size_t> largest_first(const std::vector<SourceFile>& units) {
 Toolchain::Toolchain(CompilerOptions options, Cache cache)
     : options_(checked(std::move(options))),
       cache_(std::move(cache)),
-      command_(targets::find_compiler(options_.compiler, options_.machine)),
-      launcher_(targets::find_launcher(options_.launcher)),
-      compiler_fingerprint_(fmt::format("{}\n{}\n{}", targets::command_fingerprint(command_),
-                                        options_.machine.description(),
-                                        targets::cpu_fingerprint())),
+      command_(find_compiler(options_.compiler, options_.machine)),
+      launcher_(find_launcher(options_.launcher)),
+      compiler_fingerprint_(fmt::format("{}\n{}\n{}", command_fingerprint(command_),
+                                        options_.machine.description(), cpu_fingerprint())),
       slots_(options_.jobs) {}
 
 std::string Toolchain::fingerprint() const {
@@ -62,7 +58,7 @@ std::string Toolchain::fingerprint() const {
                      options_.level, options_.debug, join_words(options_.flags));
 }
 
-const targets::Compiler& Toolchain::compiler() {
+const Compiler& Toolchain::compiler() {
   const std::scoped_lock lock(compiler_mutex_);
   if (!compiler_) compiler_.emplace(command_, options_.verbose, options_.machine, options_.flags);
   return *compiler_;
@@ -81,10 +77,10 @@ Words Toolchain::product_flags() {
 // library's host calls it in loops.
 Words Toolchain::runtime_flags() {
   Words flags = {options_.product == Product::Executable ? "-Os" : "-O2"};
-  append(flags, targets::machine_flags(options_.machine.baseline(), compiler().family()));
+  append(flags, machine_flags(options_.machine.baseline(), compiler().family()));
   append(flags, flags_for(Purpose::Runtime));
   append(flags, product_flags());
-  append(flags, targets::without_cpu_flags(options_.flags));
+  append(flags, without_cpu_flags(options_.flags));
   append(flags, flags_for(Purpose::Exactness));
   return flags;
 }
@@ -98,7 +94,7 @@ void Toolchain::compile(const Words& flags, const fs::path& source, const fs::pa
 
 Words Toolchain::unit_flags(const BuildOptions& options) {
   Words flags = {fmt::format("-O{}", options_.level)};
-  append(flags, targets::machine_flags(options_.machine, compiler().family()));
+  append(flags, machine_flags(options_.machine, compiler().family()));
   append(flags, flags_for(Purpose::Backtraces));
   append(flags, flags_for(Purpose::Module));
   append(flags, product_flags());
@@ -145,14 +141,14 @@ Words Toolchain::compile_units(const Sources& sources, const BuildOptions& optio
   append(local, {"-I" + work.native(), prefix_map});
   // A profile is a file on this machine, and a user's flags could include or define anything.
   const bool launches = !launcher_.empty() && options.cache_objects;
-  const bool precompiles = compiler().family() == targets::Family::Clang && options.cache_objects &&
-                           options_.flags.empty();
+  const bool precompiles =
+      compiler().family() == Family::Clang && options.cache_objects && options_.flags.empty();
   Words launched = runtime_.include_flags();
   if (launches) append(launched, compiler().launcher_flags(flags));
   // sccache hashes the scratch directory's name in that flag, and ccache hashes it without that
   // flag.
   if (launches && fs::path(launcher_[0]).filename() == "sccache" &&
-      compiler().family() != targets::Family::Gcc) {
+      compiler().family() != Family::Gcc) {
     launched.push_back("-fdebug-compilation-dir=" + options.debug_directory.native());
   } else {
     launched.push_back(prefix_map);
@@ -213,7 +209,7 @@ const Words& Toolchain::runtime_objects() {
   const std::scoped_lock lock(runtime_mutex_);
   if (!runtime_objects_.empty()) return runtime_objects_;
   const bool is_program = options_.product == Product::Executable;
-  if (is_program && !options_.machine.is_foreign() && targets::is_default_compiler(command_) &&
+  if (is_program && !options_.machine.is_foreign() && is_default_compiler(command_) &&
       options_.flags.empty() && fs::exists(runtime_.archive())) {
     return runtime_objects_ = {runtime_.archive()};
   }
@@ -257,15 +253,15 @@ Words Toolchain::cpu_check_objects(const fs::path& work) {
 
 // zig compiles its C library for the processor that the link names.
 Words Toolchain::link_flags(const BuildOptions& options) {
-  Words flags = targets::machine_flags(options_.machine.baseline(), compiler().family());
+  Words flags = machine_flags(options_.machine.baseline(), compiler().family());
   append(flags, options.flags);
-  append(flags, targets::without_cpu_flags(options_.flags));
+  append(flags, without_cpu_flags(options_.flags));
   append(flags, flags_for(Purpose::Link));
   if (options_.product == Product::Executable) {
     append(flags, flags_for(Purpose::LinkProgram));
   } else {
     append(flags, flags_for(Purpose::LinkLibrary));
-    append(flags, targets::library_name_flags(*options_.machine.target, options.library_name));
+    append(flags, library_name_flags(*options_.machine.target, options.library_name));
   }
   return flags;
 }
@@ -288,4 +284,4 @@ fs::path Toolchain::build(const Sources& sources, const BuildOptions& options,
   return product;
 }
 
-}  // namespace smelt::compile
+}  // namespace smelt::targets

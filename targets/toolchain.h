@@ -14,14 +14,12 @@
 #include "targets/compiler.h"
 #include "targets/runtime_files.h"
 
-namespace smelt::compile {
-
-using targets::Words;
+namespace smelt::targets {
 
 enum class Product : std::uint8_t { Executable, StaticLibrary, SharedLibrary };
 
 struct CompilerOptions {
-  targets::Machine machine = targets::find_machine();
+  Machine machine = find_machine();
   Product product = Product::Executable;
   std::string compiler;  // empty for the default
   std::string launcher;  // empty for none
@@ -64,14 +62,14 @@ class Toolchain {
   // All that an executable depends on besides its sources.
   [[nodiscard]] std::string fingerprint() const;
 
-  const targets::Compiler& compiler();
+  const Compiler& compiler();
   [[nodiscard]] const RuntimeFiles& runtime() const { return runtime_; }
 
   // Writes the sources to `work`/src, and returns the product, which is in `work` too.
   fs::path build(const Sources& sources, const BuildOptions& options, const fs::path& work);
 
  private:
-  Words flags_for(targets::Purpose purpose);
+  Words flags_for(Purpose purpose);
   Words product_flags();
   Words runtime_flags();
   void compile(const Words& flags, const fs::path& source, const fs::path& object);
@@ -91,7 +89,7 @@ class Toolchain {
   std::counting_semaphore<> slots_;
 
   std::mutex compiler_mutex_;
-  std::optional<targets::Compiler> compiler_;
+  std::optional<Compiler> compiler_;
 
   std::mutex simde_mutex_;
 
@@ -100,4 +98,4 @@ class Toolchain {
   Words runtime_objects_;
 };
 
-}  // namespace smelt::compile
+}  // namespace smelt::targets

@@ -27,8 +27,8 @@ using Command = ScriptCommand::Kind;
 // to this many bytes.
 constexpr std::size_t kUnitBytes = 1 << 20;
 
-compile::Sources batch(const std::vector<std::string>& modules, Bounds bounds) {
-  compile::Sources sources;
+targets::Sources batch(const std::vector<std::string>& modules, Bounds bounds) {
+  targets::Sources sources;
   std::string declarations;
   std::string table;
   for (std::size_t i = 0; i < modules.size(); ++i) {
@@ -55,14 +55,14 @@ int main(void) {{
 }
 
 ProcessResult execute(const Plan& plan, const ScriptOptions& options,
-                      compile::Toolchain& toolchain) {
-  const compile::Scratch work(toolchain.cache());
+                      targets::Toolchain& toolchain) {
+  const targets::Scratch work(toolchain.cache());
   const fs::path executable =
       toolchain.build(batch(plan.modules, options.optimize.bounds), {}, work.path());
   std::string requests;
   for (const Step& step : plan.steps) requests += step.request + '\n';
   write_file(work / "requests", requests);
-  compile::Words command = options.emulator;
+  targets::Words command = options.emulator;
   command.push_back(executable);
   return run_process(command, {.input = work / "requests", .timeout = options.timeout});
 }
@@ -191,7 +191,7 @@ void judge_all(const std::vector<Step>& steps, const ProcessResult& run, Report&
 }  // namespace
 
 Report run_script(std::string_view text, const ScriptOptions& options,
-                  compile::Toolchain& toolchain) {
+                  targets::Toolchain& toolchain) {
   const std::vector<ScriptCommand> commands = read::read_script(text);
   Plan plan = plan_script(commands, options.read, options.optimize);
   Report report = std::move(plan.report);

@@ -14,11 +14,11 @@ struct ScriptOptions {
   ReadOptions read;
   OptimizeOptions optimize;
   Seconds timeout{300};     // for the compiled script's run
-  compile::Words emulator;  // the command that starts it, if it is for another machine
+  targets::Words emulator;  // the command that starts it, if it is for another machine
 };
 
 // If the compiler fails, that is a failure of the script in the report.
 Report run_script(std::string_view text, const ScriptOptions& options,
-                  compile::Toolchain& toolchain);
+                  targets::Toolchain& toolchain);
 
 }  // namespace smelt::wast
