@@ -1,0 +1,5 @@
+(import "env" "ask" (func $ask (param i32) (result i32)))
+(memory 1) (data (i32.const 0) "\01")
+(func (export "load") (param i32) (result i32) (i32.load (local.get 0)))
+(func (export "ask") (param i32) (result i32) (call $ask (local.get 0)))
+(func $down (export "down") (call $down))
