@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "support/hash.h"
+#include "support/temp_dir.h"
 #include "targets/cpu.h"
 
 namespace smelt::bench {

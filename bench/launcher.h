@@ -5,6 +5,7 @@
 
 #include "bench/results.h"
 #include "support/process.h"
+#include "support/temp_dir.h"
 
 namespace smelt::bench {
 

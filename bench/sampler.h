@@ -10,6 +10,7 @@
 #include "bench/runtime.h"
 #include "bench/settings.h"
 #include "bench/workload.h"
+#include "support/temp_dir.h"
 
 namespace smelt::bench {
 

@@ -15,6 +15,7 @@
 #include "cli/input.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/temp_dir.h"
 #include "support/text.h"
 #include "targets/cache.h"
 #include "targets/compiler.h"

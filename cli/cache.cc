@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/temp_dir.h"
 #include "support/text.h"
 
 namespace smelt::cli {

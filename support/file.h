@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "support/interrupt.h"
-#include "support/temp_dir.h"
 
 namespace smelt {
 

@@ -14,6 +14,7 @@
 
 #include "support/error.h"
 #include "support/hash.h"
+#include "support/temp_dir.h"
 #include "support/text.h"
 
 namespace smelt::targets {

@@ -17,6 +17,7 @@
 
 #include "support/error.h"
 #include "support/file.h"
+#include "support/temp_dir.h"
 
 namespace smelt::targets {
 

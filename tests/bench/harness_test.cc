@@ -9,6 +9,7 @@
 
 #include "support/error.h"
 #include "support/process.h"
+#include "support/temp_dir.h"
 #include "support/text.h"
 
 namespace smelt::bench {

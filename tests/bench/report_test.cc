@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "support/error.h"
+#include "support/temp_dir.h"
 
 namespace smelt::bench {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "bench/workload.h"
 #include "support/error.h"
+#include "support/temp_dir.h"
 
 namespace smelt::bench {
 namespace {

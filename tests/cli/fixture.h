@@ -10,6 +10,7 @@
 
 #include "support/file.h"
 #include "support/process.h"
+#include "support/temp_dir.h"
 
 namespace smelt {
 

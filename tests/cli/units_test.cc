@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "support/descriptor.h"
+#include "support/temp_dir.h"
 #include "support/text.h"
 #include "tests/cli/fixture.h"
 

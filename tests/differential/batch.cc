@@ -12,6 +12,7 @@
 #include <functional>
 
 #include "support/error.h"
+#include "support/temp_dir.h"
 #include "tests/differential/compare.h"
 
 namespace smelt::differential {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "support/process.h"
+#include "support/temp_dir.h"
 #include "support/text.h"
 #include "tests/layout/rules.h"
 

@@ -12,6 +12,7 @@
 #include "support/includes.h"
 #include "support/jobs.h"
 #include "support/process.h"
+#include "support/temp_dir.h"
 #include "support/text.h"
 
 namespace smelt {

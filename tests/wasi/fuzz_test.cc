@@ -16,6 +16,7 @@
 #include <thread>
 #include <utility>
 
+#include "support/temp_dir.h"
 #include "tests/wasi/guest.h"
 
 namespace smelt {

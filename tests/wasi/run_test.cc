@@ -8,6 +8,7 @@
 #include <future>
 
 #include "support/process.h"
+#include "support/temp_dir.h"
 #include "tests/wasi/guest.h"
 
 namespace smelt {

@@ -8,6 +8,7 @@
 #include <random>
 #include <thread>
 
+#include "support/temp_dir.h"
 #include "tests/wasi/guest.h"
 
 namespace smelt {

@@ -12,6 +12,7 @@
 #include <tuple>
 #include <utility>
 
+#include "support/temp_dir.h"
 #include "tests/wasi/guest.h"
 
 namespace smelt {

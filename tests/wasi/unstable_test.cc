@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <sys/stat.h>
 
+#include "support/temp_dir.h"
 #include "tests/wasi/guest.h"
 
 namespace smelt {
