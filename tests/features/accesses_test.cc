@@ -120,6 +120,13 @@ class Cases {
             ? value
             : fmt::format("({}x{}.splat {})", to_text(load.type), 16 / size_of(load.type), value);
     add(load.size, fmt::format("(select {} (local.get $v128) (local.get $never))", vector));
+    if (load.type == Type::I32 || load.type == Type::I64) {
+      // The sum is the load itself, once the C compiler has cancelled the rest.
+      const std::string sum = fmt::format("({0}.sub ({0}.add {1} {2}) {2})", to_text(load.type),
+                                          value, other(load.type));
+      const std::string shape = fmt::format("{}x{}", to_text(load.type), 16 / size_of(load.type));
+      add(load.size, hidden(fmt::format("({}.splat {})", shape, sum), Type::V128, shape));
+    }
     add(load.size, fmt::format("(v128.and {} (v128.const i64x2 -1 0))", vector));
     for (const char* shape : {"i8x16", "i16x8", "i32x4", "i64x2"}) {
       add(load.size, hidden(vector, Type::V128, shape));

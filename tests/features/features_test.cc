@@ -167,6 +167,14 @@ TEST_F(Features, NoSelectBecomesABranch) {
   }
 }
 
+TEST_F(Features, ALoadThatMayFaultCanStillBeAnOperand) {
+  const std::string code = compile(R"((memory 1) (func (export "f") (param i32 i32) (result i32)
+      (i32.xor (i32.load (local.get 0)) (local.get 1))))",
+                                   {"-O3", "-march=x86-64-v4"})
+                               .out;
+  EXPECT_THAT(code, testing::ContainsRegex("xorl\t\\("));
+}
+
 TEST_F(Features, AScalarLoopComesOutAsAvx2) {
   const std::string code = compile(R"((memory 1) (func (export "f") (param $p i32) (param $end i32)
       (loop (i32.store (local.get $p) (i32.mul (i32.load (local.get $p)) (i32.const 1000003)))
