@@ -178,7 +178,7 @@ try {
   mkdirSync(`${scratch}/bin`);
   if (SMELT_ZIG) writeFileSync(`${scratch}/bin/zig`, `#!/bin/sh\nexec ${quote(SMELT_ZIG)} "$@"\n`, { mode: 0o755 });
   checkLists(allPages);
-  checkReferences(root, pages, allPages, check);
+  checkReferences(root, allPages, check);
   for (const page of pages) {
     checkExcerpts(page);
     runPage(page, scratch);

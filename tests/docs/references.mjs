@@ -18,7 +18,7 @@ function readSources(root) {
   return [read(`${root}/dev`), ...SOURCE_FOLDERS.flatMap((name) => walk(`${root}/${name}`))].join('\n');
 }
 
-export function checkReferences(root, pages, allPages, check) {
+export function checkReferences(root, pages, check) {
   const help = (...words) => execFileSync(process.env.SMELT, [...words, '--help'], { encoding: 'utf8' });
   const helps = new Map([...help().matchAll(/^ {2}([a-z]\w+) /gm)].map(([, name]) => [name, help(name)]));
   const words = new Set([readSources(root), ...helps.values()].join('\n').match(/--[\w-]+|\w+/g));
@@ -27,7 +27,7 @@ export function checkReferences(root, pages, allPages, check) {
     const [file, anchor] = link.split('#');
     const target = file ? path.join(path.dirname(page.name), file) : page.name;
     if (!existsSync(`${root}/${target}`)) return `${target} does not exist`;
-    const linked = allPages.find(({ name }) => name === target);
+    const linked = pages.find(({ name }) => name === target);
     if (anchor && !(linked && anchorsOf(linked).includes(anchor))) return `${target} has no #${anchor}`;
   }
 
@@ -59,6 +59,6 @@ export function checkReferences(root, pages, allPages, check) {
   }
 
   const readme = readFileSync(`${root}/README.md`, 'utf8');
-  const unlisted = allPages.filter(({ name }) => name !== 'README.md' && !readme.includes(`(${name})`));
+  const unlisted = pages.filter(({ name }) => name !== 'README.md' && !readme.includes(`(${name})`));
   check('README.md', unlisted.map(({ name }) => `it has no link to ${name}`).join('\n'));
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# run.sh [PAGE...]: tests the manual, or only those pages. main.mjs says how.
+# run.sh [PAGE...]: tests the manual, or the blocks of only those pages. main.mjs says how.
 set -euo pipefail
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
