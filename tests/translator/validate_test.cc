@@ -135,6 +135,9 @@ TEST(Text, NothingWrongIsEncodedAsSomethingRight) {
   for (const char* text : {
            "(func (call 0x1_0000_0000))",
            "(func (br 4294967296))",
+           "(func $f) (elem $f)",
+           "(table 1 funcref) (elem (table 0) func)",
+           "(table 1 funcref) (func unreachable table.copy 0)",
            "(memory 1) (export \"m\" (memory 0x1_0000_0000))",
            "(func) (table 1 funcref ref.func 0x1_0000_0000)",
            R"((global i32 (@metadata.code.branch_hint "\00") (i32.const 0)) (func))",
@@ -149,7 +152,7 @@ TEST(Text, LargeNumbersAreRightInConstantsAndLimits) {
       (memory $m (export "m") i64 0x1_0000_0000) (table 0 0xffff_ffff funcref)
       (func (result i32) (@other 0x1_0000_0000) i64.const 0x1_0000_0000 drop
         v128.const i32x4 0 -1 0xffff_ffff 0xffff_ffff drop
-        unreachable select (result) (result i32) (result) select))"),
+        unreachable select (result (ref func)) drop select (result) (result i32) (result) select))"),
             "");
   EXPECT_EQ(refusal(R"((module $m binary "\00asm" "\01\00\00\00"))"), "");
 }

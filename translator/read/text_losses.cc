@@ -59,9 +59,12 @@ class Scanner {
     for (Token token = next(); token.token_type() != TokenType::Eof; token = next()) {
       const TokenType type = token.token_type();
       if (previous_ == TokenType::Lpar) lists_.push_back(type);
-      if (type == TokenType::Rpar && !lists_.empty()) lists_.pop_back();
       check_immediate(token);
-      check_empty_list(token);
+      check_segment(token);
+      check_select(token);
+      check_copy(token);
+      closed_ = type == TokenType::Rpar ? list(0) : TokenType::Eof;
+      if (type == TokenType::Rpar && !lists_.empty()) lists_.pop_back();
       const bool is_literal =
           token.HasLiteral() || (type >= TokenType::I8X16 && type <= TokenType::F64X2);
       in_constant_ = type == TokenType::Const || (in_constant_ && is_literal);
@@ -126,20 +129,47 @@ class Scanner {
                          fmt::format("a reference to type {} cannot be encoded", index));
   }
 
-  // `(item)` would be left out, and `select (result)` be written as a plain `select`.
-  void check_empty_list(const Token& token) {
+  // `(item)` would be left out, a segment without a type be given one, and one without an offset
+  // be made passive.
+  void check_segment(const Token& token) {
     const TokenType type = token.token_type();
     if (type == TokenType::Rpar && previous_ == TokenType::Item)
       refuse(Kind::Invalid, token.loc,
              "type mismatch in an element: expected a value, got nothing");
+    if (type == TokenType::Rpar && in_bare_segment_)
+      refuse(Kind::Malformed, token.loc, "expected an element segment to have a type, or `func`");
+    if ((closed_ == TokenType::Table || closed_ == TokenType::Memory) && type != TokenType::Lpar &&
+        (list(0) == TokenType::Elem || list(0) == TokenType::Data)) {
+      refuse(Kind::Malformed, token.loc, "expected an active segment to have an offset");
+    }
+    in_bare_segment_ =
+        type == TokenType::Elem
+            ? list(1) == TokenType::Module
+            : in_bare_segment_ &&
+                  (type == TokenType::Var || type == TokenType::Nat || type == TokenType::Declare);
+  }
 
-    const bool continues_results = type == TokenType::Lpar || type == TokenType::Result ||
+  // `select (result)` would be written as a plain `select`.
+  void check_select(const Token& token) {
+    const TokenType type = token.token_type();
+    const bool continues_results = (type == TokenType::Lpar && previous_ != TokenType::Result) ||
+                                   type == TokenType::Result ||
                                    (type == TokenType::Rpar && previous_ == TokenType::Result);
     if (select_ == Select::Plain && type == TokenType::Result) select_ = Select::Empty;
     if (select_ == Select::Empty && !continues_results && previous_ != TokenType::Result)
       refuse(Kind::Invalid, select_place_, "expected select to have exactly one result");
     if (!continues_results) select_ = type == TokenType::Select ? Select::Plain : Select::Outside;
     if (type == TokenType::Select) select_place_ = token.loc;
+  }
+
+  // A copy that names only its destination would be given the source 0.
+  void check_copy(const Token& token) {
+    const TokenType type = token.token_type();
+    const bool is_index = type == TokenType::Nat || type == TokenType::Var;
+    if (needs_source_ && !is_index)
+      refuse(Kind::Malformed, token.loc, "expected a copy to name its source as well");
+    needs_source_ =
+        is_index && (previous_ == TokenType::TableCopy || previous_ == TokenType::MemoryCopy);
   }
 
   enum class Select : std::uint8_t { Outside, Plain, Empty };
@@ -149,7 +179,10 @@ class Scanner {
   wabt::Errors& errors_;
   std::vector<TokenType> lists_;  // the first token of each enclosing one
   TokenType previous_ = TokenType::Eof;
+  TokenType closed_ = TokenType::Eof;  // the first token of the list that has just ended
+  bool needs_source_ = false;
   bool in_constant_ = false;
+  bool in_bare_segment_ = false;  // which so far has only names and numbers
   Select select_ = Select::Outside;
   wabt::Location select_place_;
   bool can_encode_ = true;
