@@ -164,6 +164,12 @@ run_outside_modules() {
   sed -n 's/^skipped: /  &/p' "$log"
 }
 
+run_verdicts() {
+  local log=$logs/verdicts.log
+  run_counted "verdicts against V8 and wabt" "$log" "$SMELT_BUILD_DIR/tests/bin/verdicts"
+  sed -n 's/^skipped: /  &/p' "$log"
+}
+
 # The Linux targets of the second tier, under QEMU unless they are for this architecture.
 run_targets() {
   local target emulator
@@ -192,6 +198,7 @@ run_counted differential "$logs/differential.log" "$SMELT_BUILD_DIR/tests/bin/di
 run_counted "the weakening patches apply" "$logs/weaken.log" \
   "$root/tests/differential/weaken.sh" --check
 run_outside_modules
+run_verdicts
 run_manual
 run_scripts
 run_oldest_clang

@@ -27,7 +27,7 @@ mapfile -t own < <(find "$root/tests" "$root/examples" -name '*.wat' -o -name '*
 "$bin/differential" --write "$work/seeds" --modules 150 --functions 1
 
 "$bin/fuzz_translate" -max_total_time="$seconds" -max_len=16384 -len_control=0 -mutate_depth=2 -timeout=20 -rss_limit_mb=4096 \
-  -detect_leaks=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix="$work/" "$@" "$work/corpus" "$work/seeds"
+  -print_funcs=0 -print_final_stats=1 -artifact_prefix="$work/" "$@" "$work/corpus" "$work/seeds"
 
 "$bin/fuzz_corpus" emit "$work/c" "$work/corpus"
 find "$work/c" -name '*.c' -print0 | xargs -0 -r -n 1 "$compiler" -fsyntax-only -Wall -Wextra -Werror \

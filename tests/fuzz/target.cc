@@ -64,7 +64,4 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   smelt::fuzz::translate({reinterpret_cast<const char*>(data), size}, "wasm");
   return 0;
 }
-
-// An error is thrown through wabt's decoder, which is built without the code to free its buffers.
-const char* __asan_default_options() { return "detect_leaks=0"; }
 }
