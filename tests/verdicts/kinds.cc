@@ -36,9 +36,14 @@ constexpr Kind kKinds[] = {
      "V8 accepts an element segment of numbers"},
     {V8, Accepts,
      "unknown label 4294967295:", "V8 adds one to a catch clause's label, which wraps"},
+    {V8, Accepts, "type mismatch in [^:]*: expected [^,]*ref[^,]*, got [^,]*ref",
+     "V8 lets a loop's result keep a narrower type than the loop declares", "\x03"},
 
     // Valid modules that wabt refuses.
-    {Wabt, Refuses, "^Reference type is limited to func and extern", "wabt has no (ref exn)"},
+    {Wabt, Refuses,
+     "^Reference type is limited to func and extern|"
+     "in throw_ref, expected \\[exnref\\] but got \\[(\\.\\.\\. )?\\(ref 0\\)\\]",
+     "wabt has no (ref exn)"},
     {Wabt, Refuses,
      "^unable to read u32 leb128: (table (initial|max) elem|memory (initial|max) page) count",
      "wabt reads a table's limits, and a 32-bit memory's, as 32-bit numbers"},
@@ -74,6 +79,8 @@ constexpr Kind kKinds[] = {
      "wabt accepts a type's one-byte code as a longer number"},
     {Wabt, Accepts, "br_on_non_null: expected a label that takes a reference",
      "wabt does not check that br_on_non_null's label takes a value"},
+    {Wabt, Accepts, "^expected 4294967295 data segments",
+     "wabt takes the greatest possible data count for none"},
 
     {Wabt, Dies, "", "wabt crashes, hangs or runs out of memory"},
 };
