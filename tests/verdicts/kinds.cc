@@ -62,7 +62,7 @@ constexpr Kind kKinds[] = {
     {Wabt, Accepts, "^expected a data segment, not 0x[3-7]$",
      "wabt ignores flags of a data segment that only an element segment has"},
     {Wabt, Accepts,
-     "^unknown type [0-9]+:", "wabt does not check the type that an import refers to"},
+     "unknown type [0-9]+:", "wabt does not check every type that a reference type names"},
     {Wabt, Accepts, "has no default, and is read before it is set",
      "wabt misses some reads of a local that has no value yet"},
     {Wabt, Accepts,
