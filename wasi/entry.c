@@ -14,7 +14,8 @@ __attribute__((noreturn, noinline)) static void trap(const wasi_binding* call, u
   if (result == WASI_INTERRUPTED) smelt_raise(SMELT_TRAP_INTERRUPTED, NULL);
   char message[80];
   snprintf(message, sizeof message, "%s memory access by %s",
-           result == WASI_MISALIGNED ? "misaligned" : "out of bounds", call->function->name);
+           result == WASI_MISALIGNED ? "misaligned" : "out of bounds",
+           smelt_wasi_text(call->function->name));
   smelt_raise(SMELT_TRAP_MEMORY_BOUNDS, message);
 }
 
@@ -97,10 +98,10 @@ typedef uint64_t i64;
 SHAPES(DEFINE_WRAPPER)
 
 static smelt_code wrapper_for(size_t index) {
-  const char* name = smelt_wasi_functions[index].name;
+  const char* name = smelt_wasi_text(smelt_wasi_functions[index].name);
   if (strcmp(name, "proc_exit") == 0) return (smelt_code)enter_exit;
   if (strcmp(name, "thread-spawn") == 0) return (smelt_code)enter_spawn;
-  const char* signature = smelt_wasi_functions[index].signature;
+  const char* signature = smelt_wasi_text(smelt_wasi_functions[index].signature);
 #define MATCH_WRAPPER(shape, ...) \
   if (strcmp(signature, #shape ":i") == 0) return (smelt_code)enter_##shape;
   SHAPES(MATCH_WRAPPER)
@@ -108,6 +109,6 @@ static smelt_code wrapper_for(size_t index) {
 }
 
 smelt_func smelt_wasi_entry(wasi_binding* bindings, size_t index) {
-  return (smelt_func){smelt_wasi_functions[index].signature, wrapper_for(index), &bindings[index],
-                      NULL};
+  return (smelt_func){smelt_wasi_text(smelt_wasi_functions[index].signature), wrapper_for(index),
+                      &bindings[index], NULL};
 }

@@ -13,10 +13,16 @@ static bool is_named(smelt_name name, const char* text) {
   return strcmp(name.bytes, text) == 0 && name.length == strlen(text);
 }
 
+static bool is_in(smelt_name module, const char* wanted) {
+  if (wanted[0]) return is_named(module, wanted);
+  return is_named(module, "wasi_snapshot_preview1") || is_named(module, "wasi_unstable");
+}
+
 static smelt_extern resolve_among(void* bindings, const smelt_import* import) {
   for (size_t i = 0; i < WASI_FUNCTION_COUNT; i++) {
     const wasi_function* function = &smelt_wasi_functions[i];
-    if (is_named(import->name, function->name) && is_named(import->module, function->module)) {
+    if (is_named(import->name, smelt_wasi_text(function->name)) &&
+        is_in(import->module, smelt_wasi_text(function->module))) {
       return (smelt_extern){SMELT_FUNC, {smelt_wasi_entry(bindings, i)}};
     }
   }

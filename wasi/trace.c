@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "wasi/convert.h"
+#include "wasi/functions.h"
 #include "wasi/guest.h"
 #include "wasi/trace.h"
 
@@ -22,8 +23,8 @@ static void add_string(smelt_line* line, const smelt_wasi* wasi, uint64_t addres
 void smelt_wasi_trace_call(smelt_line* line, const wasi_binding* call, const uint64_t* values,
                            size_t count) {
   line->size = 0;
-  smelt_line_add(line, "wasi: %s(", call->function->name);
-  const char* name = call->function->parameters;
+  smelt_line_add(line, "wasi: %s(", smelt_wasi_text(call->function->name));
+  const char* name = smelt_wasi_text(call->function->parameters);
   for (size_t i = 0; i < count; i++) {
     char mark = *name;
     bool marked = mark == '$' || mark == '*' || mark == '%';

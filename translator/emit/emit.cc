@@ -48,7 +48,7 @@ Translation emit_c(const ir::Module& module, const EmitOptions& options) {
   }
   signatures.insert(first.signatures().begin(), first.signatures().end());
   code += emit::signature_definitions(first, signatures);
-  translation.units[0] = first.text(code);
+  translation.units[0] = first.text(std::move(code));
 
   for (ir::Index i = 0; i < module.functions.size(); ++i) {
     if (!module.functions[i].is_giant || module.functions[i].fallback_for != ir::kNone) continue;

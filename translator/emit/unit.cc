@@ -380,7 +380,7 @@ std::string Unit::element_items(Index segment) {
   return identifier;
 }
 
-std::string Unit::text(std::string_view code) const {
+std::string Unit::text(std::string code) const {
   std::string file =
       "// Translated from WebAssembly by smelt. Do not edit.\n#include <smelt/code.h>\n";
   for (const std::string& header : headers_) file += fmt::format("#include {}\n", header);
@@ -388,8 +388,9 @@ std::string Unit::text(std::string_view code) const {
   for (const std::string& section : sections_) {
     if (!section.empty()) file += (section.starts_with('\n') ? "" : "\n") + section;
   }
-  file += code;
-  return file;
+  // The code can be hundreds of megabytes, and most often has room to spare.
+  code.insert(0, file);
+  return code;
 }
 
 }  // namespace smelt::emit

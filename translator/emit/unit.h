@@ -99,7 +99,7 @@ class Unit {
   void require_header(std::string_view header) { headers_.emplace(header); }
 
   // The file: declarations, then `code`.
-  [[nodiscard]] std::string text(std::string_view code) const;
+  [[nodiscard]] std::string text(std::string code) const;
 
  private:
   enum Section : std::uint8_t { kTypes, kPrototypes, kHelpers, kSectionCount };
