@@ -15,10 +15,11 @@ else
     -prune -o -type f -print | sort)
 fi
 
-sources=() compiled=() scripts=()
+sources=() compiled=() scripts=() javascript=()
 for file in "${files[@]}"; do
   case $file in
     *.c | *.cc | *.h) sources+=("$file") ;;
+    *.mjs) javascript+=("$file") ;;
     *.sh | "$root/dev" | "$root/.ci/run") scripts+=("$file") ;;
   esac
   if [[ $file == *.c || $file == *.cc ]] &&
@@ -35,9 +36,12 @@ fi
 status=0
 ((${#sources[@]} == 0)) || clang-format --dry-run --Werror "${sources[@]}" || status=1
 ((${#scripts[@]} == 0)) || shellcheck -x --source-path=SCRIPTDIR "${scripts[@]}" || status=1
+((${#javascript[@]} == 0)) || (cd "$root" && biome lint --error-on-warnings "${javascript[@]}") ||
+  status=1
 if ((${#compiled[@]} > 0)); then
   printf '%s\0' "${compiled[@]}" |
     xargs -0 -n 1 -P "$SMELT_JOBS" clang-tidy --quiet -p "$SMELT_BUILD_DIR" || status=1
 fi
-((status != 0)) || echo "lint: ${#sources[@]} sources and ${#scripts[@]} scripts are clean"
+((status != 0)) ||
+  echo "lint: ${#sources[@]} sources and $((${#scripts[@]} + ${#javascript[@]})) scripts are clean"
 exit "$status"

@@ -122,7 +122,7 @@ function runPage(page, scratch) {
 // ---- Excerpts ----
 
 const optionalPasses = execFileSync(SMELT, ['translate', '--help'], { encoding: 'utf8' })
-  .match(/Turn off a pass:([^]*?)\n *--/)[1]
+  .match(/Turn off a pass:([\s\S]*?)\n *--/)[1]
   .match(/\S+/g);
 
 // A function with many merges, and as many variables.
