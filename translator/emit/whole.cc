@@ -19,52 +19,92 @@ bool may_fault(const Module& module, const Inst& inst) {
          module.memories[inst.memory].guarded;
 }
 
+// The way from a value up to a whole one. These are positions; zero is before any load.
+struct Chain {
+  Index latest = 0;      // of its other operands
+  Index before = kNone;  // the latest that could depend on the value; kNone if there is no chain
+};
+
+class Finder {
+ public:
+  Finder(const Module& module, const Body& body)
+      : module_(module),
+        body_(body),
+        uses_(body.use_counts()),
+        run_start_(body.size()),
+        first_load_(body.size(), kNone),
+        chains_(body.size()) {
+    for (Index i = 0, start = 0; i < body.size(); ++i) {
+      const Inst& inst = body[i];
+      run_start_[i] = start;
+      if (may_fault(module, inst) && is_integer(inst.type)) first_load_[i] = i;
+      for (const Value term : is_sum(inst.op) ? body.args(i) : std::span<const Value>()) {
+        if (uses_[term] == 1 && term >= start)
+          first_load_[i] = std::min(first_load_[i], first_load_[term]);
+      }
+      if (has(inst.op, kControl) || (inst.may_trap() && !may_fault(module, inst))) start = i + 1;
+    }
+  }
+
+  // Each use of a value comes after it, so its best chain is known when it is reached.
+  void find(std::vector<bool>& whole, std::vector<bool>& wrapped) {
+    for (Index i = body_.size(); i-- > 0;) {
+      const Inst& inst = body_[i];
+      whole[i] = chains_[i].before < first_load_[i];
+      if (may_fault(module_, inst) || (has(inst.op, kAccesses) && inst.access == Access::Pinned))
+        demand_operands(i);
+      if (!is_sum(inst.op)) continue;
+      wrapped[i] = first_load_[i] != kNone && !whole[i];
+      if (wrapped[i]) chains_[i] = {0, 0};
+      if (chains_[i].before != kNone) extend(i);
+    }
+  }
+
+ private:
+  void offer(Value value, Index user, Chain chain) {
+    if (value >= run_start_[user] && is_integer(body_[value].type) &&
+        chain.before < chains_[value].before) {
+      chains_[value] = chain;
+    }
+  }
+
+  void demand_operands(Index access) {
+    offer(body_.arg(access, 0), access, {0, 0});
+    if (body_[access].op != Op::Store) return;
+    const Inst& stored = body_[body_.arg(access, 1)];
+    if (body_[access].size >= (stored.op == Op::Load ? stored.size : size_of(stored.type)))
+      offer(body_.arg(access, 1), access, {0, 0});
+  }
+
+  void extend(Index sum) {
+    for (const Index k : {0U, 1U}) {
+      const Value term = body_.arg(sum, k);
+      const Value other = body_.arg(sum, 1 - k);
+      Chain chain = chains_[sum];
+      if (body_[other].op != Op::Const) chain.latest = std::max(chain.latest, other);
+      if (uses_[term] > 1) chain.before = chain.latest;
+      offer(term, sum, chain);
+    }
+  }
+
+  const Module& module_;
+  const Body& body_;
+  std::vector<Index> uses_;
+  std::vector<Index> run_start_;   // a run is code that the compiler sees no way out of
+  std::vector<Index> first_load_;  // of those that a value is, or that only it adds up
+  std::vector<Chain> chains_;
+};
+
 }  // namespace
 
 WholeValues::WholeValues(const Module& module, const Function& function)
     : whole_(function.body.size()), wrapped_(function.body.size()) {
   const Body& body = function.body;
-  if (function.is_unoptimized()) {
-    for (Index i = 0; i < body.size(); ++i) whole_[i] = body[i].type != Type::V128;
+  if (!function.is_unoptimized()) {
+    Finder(module, body).find(whole_, wrapped_);
     return;
   }
-
-  // A run is code that the compiler sees no way out of.
-  const std::vector<Index> uses = body.use_counts();
-  std::vector<Index> run_start(body.size());
-  std::vector<bool> holds_load(body.size());
-  const auto is_term = [&](Value value, Index of) {
-    return uses[value] == 1 && value >= run_start[of];
-  };
-  for (Index i = 0, start = 0; i < body.size(); ++i) {
-    const Inst& inst = body[i];
-    run_start[i] = start;
-    holds_load[i] =
-        is_sum(inst.op)
-            ? std::ranges::any_of(body.args(i),
-                                  [&](Value term) { return holds_load[term] && is_term(term, i); })
-            : may_fault(module, inst) && is_integer(inst.type);
-    if (has(inst.op, kControl) || (inst.may_trap() && !may_fault(module, inst))) start = i + 1;
-  }
-
-  for (Index i = body.size(); i-- > 0;) {
-    const Inst& inst = body[i];
-    const auto demand = [&](Value value) {
-      if (value >= run_start[i] && is_integer(body[value].type)) whole_[value] = true;
-    };
-    if (may_fault(module, inst) || (has(inst.op, kAccesses) && inst.access == Access::Pinned)) {
-      demand(body.arg(i, 0));
-      const Inst& last = body[body.args(i).back()];
-      if (inst.op == Op::Store &&
-          inst.size >= (last.op == Op::Load ? last.size : size_of(last.type)))
-        demand(body.arg(i, 1));
-    }
-    if (!is_sum(inst.op) || !holds_load[i]) continue;
-    wrapped_[i] = !whole_[i];
-    for (const Value term : body.args(i)) {
-      if (is_term(term, i)) demand(term);
-    }
-  }
+  for (Index i = 0; i < body.size(); ++i) whole_[i] = body[i].type != Type::V128;
 }
 
 }  // namespace smelt::emit

@@ -6,9 +6,11 @@
 // address of a volatile access, or what a volatile store writes, and nothing in between can branch
 // or trap: that access is certain to be made, and takes no vector.
 //
-// A sum, difference or exclusive or changes with any bit of an operand. If it is whole and is that
-// operand's only use, nothing else can cancel the change, so the operand is whole too. One `asm`
-// around such a tree therefore serves all the loads in it.
+// A sum, difference or exclusive or changes with any bit of an operand. So a load is whole if a
+// chain of those leads from it to a whole value, and the chain's other operands cannot depend on
+// the load and cancel the change. They cannot as far as each link has just the one use. From there
+// on, they have to be computed before the load. One `asm` around a sum therefore serves all the
+// loads in it.
 #pragma once
 
 #include <vector>
