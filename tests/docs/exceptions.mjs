@@ -39,6 +39,7 @@ export const EXCEPTIONS = [
       './dev bench --builds lime1 --runtimes native,smelt,smelt-explicit,smelt-pgo --variant="--disable-pass loops"',
     ]),
     ...each('described dev tests/outside/main.mjs', ['./dev fuzz', './dev fuzz --seed 0 --count 20000']),
+    './dev verdicts': 'described dev',
     'tests/fuzz/run.sh 1800': 'described',
     'build/tests/bin/differential --seed 1000 --seconds 600': '${COMMAND% --seconds*} --modules 1 --level 0',
   }),
