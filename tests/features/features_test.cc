@@ -168,8 +168,8 @@ TEST_F(Features, NoSelectBecomesABranch) {
 }
 
 TEST_F(Features, ALoadThatMayFaultCanStillBeAnOperand) {
-  const std::string code = compile(R"((memory 1) (func (export "f") (param i32 i32) (result i32)
-      (i32.xor (i32.load (local.get 0)) (local.get 1))))",
+  const std::string code = compile(R"((memory 1) (func (export "f") (param i32 i32 i32)
+      (i32.store (local.get 2) (i32.xor (i32.load (local.get 0)) (local.get 1)))))",
                                    {"-O3", "-march=x86-64-v4"})
                                .out;
   EXPECT_THAT(code, testing::ContainsRegex("xorl\t\\("));

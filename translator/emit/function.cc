@@ -86,7 +86,7 @@ class FunctionWriter {
         body_(module_.functions[function].body),
         loops_(body_),
         values_(module_, body_, loops_, out_),
-        whole_(module_, module_.functions[function]),
+        whole_(find_whole_loads(module_, module_.functions[function])),
         targeted_(body_.label_count) {}
 
   std::string write() {
@@ -158,9 +158,6 @@ class FunctionWriter {
       values_.define_constant(i, constant(body_, inst));
     } else if (inst.op == Op::Get) {
       values_.define_get(i, c_type(inst.type));
-    } else if (whole_.sum_needs_asm(i)) {
-      values_.define(i, c_type(inst.type),
-                     fmt::format("{}_whole{}", c_type(inst.type), expression(i)));
     } else if (inst.type != Type::None) {
       values_.define(i, c_type(inst.type), expression(i));
     } else if (!values_.was_merged(i)) {
@@ -342,7 +339,7 @@ class FunctionWriter {
       return fmt::format("{}({}, smelt_checked({}, {}, {}, {}))", macro, stored, base, size,
                          bare(i, 0), extent(inst));
     }
-    if (inst.op == Op::Store || inst.access != Access::Checked || !whole_.load_needs_asm(i)) {
+    if (inst.op == Op::Store || inst.access != Access::Checked || whole_[i]) {
       return fmt::format("{}({}, {} + {})", macro, stored, base, address(i));
     }
     if (inst.memory == 0) return fmt::format("{}({})", short_access(stored), address(i));
@@ -414,7 +411,7 @@ class FunctionWriter {
   std::string out_;
   analysis::LoopForest loops_;
   Values values_;
-  WholeValues whole_;
+  std::vector<bool> whole_;
   std::vector<bool> targeted_;
   std::set<Index> memories_;
   Index rolled_loop_ = ir::kNone;

@@ -32,32 +32,25 @@ class Finder {
         body_(body),
         uses_(body.use_counts()),
         run_start_(body.size()),
-        first_load_(body.size(), kNone),
         chains_(body.size()) {
     for (Index i = 0, start = 0; i < body.size(); ++i) {
       const Inst& inst = body[i];
       run_start_[i] = start;
-      if (may_fault(module, inst) && is_integer(inst.type)) first_load_[i] = i;
-      for (const Value term : is_sum(inst.op) ? body.args(i) : std::span<const Value>()) {
-        if (uses_[term] == 1 && term >= start)
-          first_load_[i] = std::min(first_load_[i], first_load_[term]);
-      }
       if (has(inst.op, kControl) || (inst.may_trap() && !may_fault(module, inst))) start = i + 1;
     }
   }
 
   // Each use of a value comes after it, so its best chain is known when it is reached.
-  void find(std::vector<bool>& whole, std::vector<bool>& wrapped) {
+  std::vector<bool> find() {
+    std::vector<bool> whole(body_.size());
     for (Index i = body_.size(); i-- > 0;) {
       const Inst& inst = body_[i];
-      whole[i] = chains_[i].before < first_load_[i];
+      whole[i] = chains_[i].before < i;
       if (may_fault(module_, inst) || (has(inst.op, kAccesses) && inst.access == Access::Pinned))
         demand_operands(i);
-      if (!is_sum(inst.op)) continue;
-      wrapped[i] = first_load_[i] != kNone && !whole[i];
-      if (wrapped[i]) chains_[i] = {0, 0};
-      if (chains_[i].before != kNone) extend(i);
+      if (is_sum(inst.op) && chains_[i].before != kNone) extend(i);
     }
+    return whole;
   }
 
  private:
@@ -90,21 +83,18 @@ class Finder {
   const Module& module_;
   const Body& body_;
   std::vector<Index> uses_;
-  std::vector<Index> run_start_;   // a run is code that the compiler sees no way out of
-  std::vector<Index> first_load_;  // of those that a value is, or that only it adds up
+  std::vector<Index> run_start_;  // a run is code that the compiler sees no way out of
   std::vector<Chain> chains_;
 };
 
 }  // namespace
 
-WholeValues::WholeValues(const Module& module, const Function& function)
-    : whole_(function.body.size()), wrapped_(function.body.size()) {
+std::vector<bool> find_whole_loads(const Module& module, const Function& function) {
   const Body& body = function.body;
-  if (!function.is_unoptimized()) {
-    Finder(module, body).find(whole_, wrapped_);
-    return;
-  }
-  for (Index i = 0; i < body.size(); ++i) whole_[i] = body[i].type != Type::V128;
+  if (!function.is_unoptimized()) return Finder(module, body).find();
+  std::vector<bool> whole(body.size());
+  for (Index i = 0; i < body.size(); ++i) whole[i] = body[i].type != Type::V128;
+  return whole;
 }
 
 }  // namespace smelt::emit

@@ -14,7 +14,7 @@ using Field = wabt::ModuleFieldType;
 // Counts instructions in the order in which they are encoded.
 class Counter {
  public:
-  explicit Counter(ir::Index wanted) : left_(wanted) {}
+  Counter(ir::Index wanted, const wabt::Location& start) : left_(wanted), last_(start) {}
 
   void walk(const wabt::ExprList& code) {
     for (const wabt::Expr& expr : code) {
@@ -37,18 +37,23 @@ class Counter {
           break;
         default: continue;
       }
-      pass(expr.loc);  // its `end`
+      pass_end();
     }
   }
+
+  // An `end` may not be written. What is wrong at one is what the instruction before it left.
+  void pass_end() { pass(last_); }
 
   std::optional<wabt::Location> found;
 
  private:
   void pass(const wabt::Location& location) {
+    last_ = location;
     if (--left_ == 0) found = location;
   }
 
   std::int64_t left_;
+  wabt::Location last_;
 };
 
 std::optional<Field> field_of(Section section) {
@@ -79,8 +84,9 @@ std::optional<wabt::Location> locate(const wabt::Module& module, Site site) {
   const auto section = static_cast<Section>(site.section);
   for (const wabt::ModuleField& field : module.fields) {
     if (field.type() != field_of(section) || site.item-- != 0) continue;
-    Counter counter(site.instruction);
+    Counter counter(site.instruction, field.loc);
     if (section == Section::Code) counter.walk(cast<wabt::FuncModuleField>(&field)->func.exprs);
+    counter.pass_end();
     return counter.found.value_or(field.loc);
   }
   return std::nullopt;

@@ -46,17 +46,9 @@ SMELT_LOAD(f32, f32, SMELT_HIDE)
 SMELT_LOAD(f64, f64, SMELT_HIDE)
 SMELT_LOAD(v128, v128, SMELT_HIDE)
 
+// The translator writes AT instead where it can show that all of an integer is needed in any case.
+// Its emit/whole.h has the argument.
 #define LOAD(type, pointer) type##_load(pointer)
-
-// The translator writes AT instead where it can show that an integer is needed whole in any case,
-// perhaps by passing a sum that holds it through these. Its emit/whole.h has the argument.
-#define SMELT_WHOLE(type)                    \
-  SMELT_HELPER type type##_whole(type sum) { \
-    SMELT_WHOLE_INTEGER(sum);                \
-    return sum;                              \
-  }
-SMELT_WHOLE(u32)
-SMELT_WHOLE(u64)
 
 // Without optimisation nothing is inlined, and a scalar becomes a lane only inside a helper, which
 // is passed its whole value. So there, and in the functions that the translator leaves unoptimised,
@@ -68,8 +60,6 @@ SMELT_WHOLE(u64)
 #define u64_load(pointer) AT(u64, pointer)
 #define f32_load(pointer) AT(f32, pointer)
 #define f64_load(pointer) AT(f64, pointer)
-#define u32_whole(sum) (sum)
-#define u64_whole(sum) (sum)
 #endif
 
 // The same in memory 0. The argument is an address plus an offset, and is left bare so that each is
