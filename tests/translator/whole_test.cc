@@ -35,6 +35,8 @@ TEST(Whole, AUseThatMayNotHappenDoesNotCount) {
 TEST(Whole, NorDoesOneThatCanCancelOut) {
   for (const std::string stored :
        {"(i32.sub LOAD (local.get $x))",
+        "(i32.store (i32.const 0) (i32.mul LOAD (local.get $y)))"
+        "(i32.sub (local.get $x) (i32.load8_u (i32.const 1)))",
         "(i32.sub (i32.add LOAD (local.get $y)) (i32.and (local.get $x) (local.get $q)))"}) {
     EXPECT_TRUE(needs_asm("(i32.store (local.get $q) " + stored + ") (local.get $x)")) << stored;
   }

@@ -1,6 +1,6 @@
 #include "translator/emit/whole.h"
 
-#include <algorithm>
+#include <cstdint>
 
 namespace smelt::emit {
 namespace {
@@ -19,72 +19,86 @@ bool may_fault(const Module& module, const Inst& inst) {
          module.memories[inst.memory].guarded;
 }
 
-// The way from a value up to a whole one. These are positions; zero is before any load.
-struct Chain {
-  Index latest = 0;      // of its other operands
-  Index before = kNone;  // the latest that could depend on the value; kNone if there is no chain
-};
+// A set among the last 64 loads that may fault, as seen from some position. Bit 0 is the latest.
+using Loads = std::uint64_t;
+constexpr Loads kAll = UINT64_MAX;
 
 class Finder {
  public:
   Finder(const Module& module, const Body& body)
-      : module_(module),
-        body_(body),
-        uses_(body.use_counts()),
-        run_start_(body.size()),
-        chains_(body.size()) {
-    for (Index i = 0, start = 0; i < body.size(); ++i) {
-      const Inst& inst = body[i];
-      run_start_[i] = start;
-      if (has(inst.op, kControl) || (inst.may_trap() && !may_fault(module, inst))) start = i + 1;
-    }
-  }
+      : module_(module), body_(body), facts_(body.size()) {}
 
-  // Each use of a value comes after it, so its best chain is known when it is reached.
   std::vector<bool> find() {
+    find_dependencies();
     std::vector<bool> whole(body_.size());
     for (Index i = body_.size(); i-- > 0;) {
       const Inst& inst = body_[i];
-      whole[i] = chains_[i].before < i;
+      whole[i] = (facts_[i].makes_whole & 1) != 0;
       if (may_fault(module_, inst) || (has(inst.op, kAccesses) && inst.access == Access::Pinned))
         demand_operands(i);
-      if (is_sum(inst.op) && chains_[i].before != kNone) extend(i);
+      if (!is_sum(inst.op)) continue;
+      for (const Index k : {0U, 1U})
+        demand(body_.arg(i, k), i, facts_[i].makes_whole & ~sources(body_.arg(i, 1 - k), i));
     }
     return whole;
   }
 
  private:
-  void offer(Value value, Index user, Chain chain) {
-    if (value >= run_start_[user] && is_integer(body_[value].type) &&
-        chain.before < chains_[value].before) {
-      chains_[value] = chain;
+  struct Facts {
+    Index run = 0;         // a run is code that the compiler sees no way out of
+    Index load_count = 0;  // up to here, this one included
+    Loads depends_on = 0;
+    Loads makes_whole = 0;  // those that are whole if a chain leads from them to here
+  };
+
+  [[nodiscard]] Index distance(Index from, Index to) const {
+    return facts_[to].load_count - facts_[from].load_count;
+  }
+
+  [[nodiscard]] Loads sources(Value value, Index seen_from) const {
+    const Index shift = distance(value, seen_from);
+    return shift < 64 ? facts_[value].depends_on << shift : 0;
+  }
+
+  // What is read from a variable, a global or memory may be anything that was written before. Only
+  // a volatile load is new to the compiler.
+  void find_dependencies() {
+    Index run = 0;
+    Index load_count = 0;
+    Loads written = 0;
+    for (Index i = 0; i < body_.size(); ++i) {
+      const Inst& inst = body_[i];
+      const bool is_source = inst.op == Op::Load && may_fault(module_, inst);
+      Facts& facts = facts_[i] = {run, is_source ? ++load_count : load_count};
+      if (is_source) {
+        facts.depends_on = 1;
+        written <<= 1;
+        continue;
+      }
+      for (const Value operand : body_.args(i)) facts.depends_on |= sources(operand, i);
+      if (has(inst.op, kWrites)) written |= facts.depends_on;
+      if (inst.op == Op::Get || has_any(inst.op, kReads | kWrites)) facts.depends_on |= written;
+      if (has(inst.op, kControl) || (inst.may_trap() && !may_fault(module_, inst))) ++run;
     }
+  }
+
+  void demand(Value value, Index user, Loads loads) {
+    const Index shift = distance(value, user);
+    if (facts_[value].run == facts_[user].run && is_integer(body_[value].type) && shift < 64)
+      facts_[value].makes_whole |= loads >> shift;
   }
 
   void demand_operands(Index access) {
-    offer(body_.arg(access, 0), access, {0, 0});
+    demand(body_.arg(access, 0), access, kAll);
     if (body_[access].op != Op::Store) return;
     const Inst& stored = body_[body_.arg(access, 1)];
     if (body_[access].size >= (stored.op == Op::Load ? stored.size : size_of(stored.type)))
-      offer(body_.arg(access, 1), access, {0, 0});
-  }
-
-  void extend(Index sum) {
-    for (const Index k : {0U, 1U}) {
-      const Value term = body_.arg(sum, k);
-      const Value other = body_.arg(sum, 1 - k);
-      Chain chain = chains_[sum];
-      if (body_[other].op != Op::Const) chain.latest = std::max(chain.latest, other);
-      if (uses_[term] > 1) chain.before = chain.latest;
-      offer(term, sum, chain);
-    }
+      demand(body_.arg(access, 1), access, kAll);
   }
 
   const Module& module_;
   const Body& body_;
-  std::vector<Index> uses_;
-  std::vector<Index> run_start_;  // a run is code that the compiler sees no way out of
-  std::vector<Chain> chains_;
+  std::vector<Facts> facts_;
 };
 
 }  // namespace

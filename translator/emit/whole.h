@@ -6,9 +6,8 @@
 // writes, if nothing in between can branch or trap: the access is certain, and takes no vector.
 //
 // A sum, difference or exclusive or changes with any bit of an operand. So a load is whole if a
-// chain of those leads from it to a whole value, and the chain's other operands cannot depend on
-// the load and cancel the change. They cannot as far as each link has just the one use. From there
-// on, they have to be computed before the load.
+// chain of those leads from it to a whole value, and the chain's other operands do not depend on
+// the load, which could cancel the change.
 #pragma once
 
 #include <vector>
