@@ -75,6 +75,7 @@ class Finder {
         written <<= 1;
         continue;
       }
+      if (inst.op == Op::Load && inst.access == Access::Pinned) continue;
       for (const Value operand : body_.args(i)) facts.depends_on |= sources(operand, i);
       if (has(inst.op, kWrites)) written |= facts.depends_on;
       if (inst.op == Op::Get || has_any(inst.op, kReads | kWrites)) facts.depends_on |= written;

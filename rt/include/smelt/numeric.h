@@ -142,7 +142,7 @@ SMELT_HELPER u128 i128_mul_s(u64 a, u64 b) {
 
 // Hides a value from the optimiser, at no cost.
 #if defined(__x86_64__)
-#define SMELT_HIDE(value) __asm__("" : "+x"(value))
+#define SMELT_HIDE(value) __asm__("" : "+v"(value))
 #elif defined(__aarch64__)
 #define SMELT_HIDE(value) __asm__("" : "+w"(value))
 #else
