@@ -1,7 +1,7 @@
 add_library(smelt_bench STATIC
   artifacts.cc calibration.cc harness.cc launcher.cc machine.cc results.cc runtime.cc sampler.cc
   workload.cc report/compare.cc report/html.cc report/report.cc report/rival.cc report/scores.cc
-  report/statistics.cc report/text.cc)
+  report/statistics.cc report/text.cc report/verdict.cc)
 target_link_libraries(smelt_bench PUBLIC smelt_support PRIVATE smelt_targets
                                                                nlohmann_json::nlohmann_json)
 

@@ -1,5 +1,5 @@
 // Deciding, before any comparison, what a program's answer is, how many iterations make a sample,
-// and whether it can be compared at all.
+// how often to take one, and whether it can be compared at all.
 #pragma once
 
 #include <optional>

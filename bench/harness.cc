@@ -1,13 +1,16 @@
 // Machines change speed from one second to the next. So a repetition takes the programs a few at a
 // time and, for those, samples every row in shuffled order: rows that are compared ran moments
-// apart, and each cell's samples are spread over the whole run.
+// apart, and each cell's samples are spread over the whole run. A slow program sits out most
+// repetitions.
 #include "bench/harness.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <random>
+#include <ranges>
 
 #include "bench/artifacts.h"
 #include "bench/calibration.h"
@@ -117,7 +120,8 @@ class Harness {
                          runtime.description.warmup_ms);
     }
     for (const Program& program : workload_->programs) {
-      key += fmt::format("{} {}\n", program.name, join_words(program.arguments));
+      key +=
+          fmt::format("{} {} {}\n", program.name, join_words(program.arguments), program.uncounted);
     }
     return settings_->cache / fmt::format("unfinished-{}.json", content_hash(key));
   }
@@ -166,23 +170,25 @@ class Harness {
                        artifact.size};
   }
 
-  const Runnable& baseline_for(const Program& program) {
-    const auto target = std::ranges::find_if(targets_, [&](const Target& candidate) {
-      return candidate.row == results_.baseline && candidate.module == program.module;
-    });
-    const std::string& name = results_.baseline.runtime;
-    if (target == targets_.end()) {
-      throw Error(fmt::format("{}: the baseline, {}, has no build of it", program.name, name));
+  // What gives the program's answer and its count: the baseline, or else the first row that has a
+  // build of it. Null if there is none, or if it would be native code alone.
+  const Runnable* reference_for(const Program& program) {
+    const auto has_it = [&](const Target& target) { return target.module == program.module; };
+    auto wasm = targets_ | std::views::filter([](auto& t) { return !is_native(t.row.build); });
+    const auto target = std::ranges::find_if(targets_, has_it);
+    if (target == targets_.end() || (!wasm.empty() && std::ranges::none_of(wasm, has_it))) {
+      return nullptr;
     }
     if (!target->prepared) prepare(*target);
     if (const Verdict verdict = target->prepared.value_or(Verdict{}); !verdict.ok()) {
-      throw Error(fmt::format("{}: the baseline, {}: {}", program.name, name, verdict.reason));
+      throw Error(fmt::format("{}: the baseline, {}: {}", program.name, target->row.runtime,
+                              verdict.reason));
     }
-    return target->runnable;
+    return &target->runnable;
   }
 
   void calibrate_programs() {
-    for (const Program& program : workload_->programs) baseline_for(program);
+    for (const Program& program : workload_->programs) reference_for(program);
     // The portable build takes part even if it is not reported: the same programs are then chosen.
     const InstalledRuntime directly = find_runtime(
         {.name = "portable", .run = {"{module}", "{args}"}, .builds = {"portable"}}, {});
@@ -193,8 +199,12 @@ class Harness {
       if (const auto file = files.find(kPortableBuild); file != files.end()) {
         portable = Runnable{&directly, file->second};
       }
+      const Runnable* reference = reference_for(program);
       results_.programs.push_back(
-          calibrate(program, baseline_for(program), portable, sampler_, *settings_));
+          reference == nullptr ? ProgramResult{.group = program.group,
+                                               .name = program.name,
+                                               .left_out = "it has none of the chosen builds"}
+                               : calibrate(program, *reference, portable, sampler_, *settings_));
       progress.advance(1, printable(program.name));
     }
     if (std::ranges::none_of(results_.programs, [](auto& p) { return p.left_out.empty(); })) {
@@ -239,7 +249,8 @@ class Harness {
     Job shared = {&target};
     for (const std::size_t i : chunk) {
       if (!results_.programs[i].cells.at(target.row).verdict.ok()) continue;
-      if (target.runnable.runtime->description.batch && workload_->programs[i].loops) {
+      if (target.runnable.runtime->description.batch && workload_->programs[i].loops &&
+          results_.programs[i].stride == 1) {
         shared.programs.push_back(i);
       } else {
         jobs.push_back({&target, {i}});
@@ -248,10 +259,22 @@ class Harness {
     if (!shared.programs.empty()) jobs.push_back(std::move(shared));
   }
 
-  std::vector<Job> plan_repetition(std::mt19937& random) {
+  // Whether the next repetition samples the program. One that is not kept leaves out the slow ones.
+  [[nodiscard]] bool is_due(const ProgramResult& program, bool keep) const {
+    return program.stride == 1 || (keep && results_.repetitions % program.stride == 0);
+  }
+
+  [[nodiscard]] bool slow_programs_are_due(bool keep) const {
+    return std::ranges::any_of(results_.programs, [&](const ProgramResult& program) {
+      return program.stride > 1 && is_due(program, keep);
+    });
+  }
+
+  std::vector<Job> plan_repetition(std::mt19937& random, bool keep) {
     std::vector<Job> plan;
     for (std::size_t module = 0; module < workload_->modules.size(); ++module) {
       std::vector<std::size_t> programs = programs_in(module);
+      std::erase_if(programs, [&](std::size_t i) { return !is_due(results_.programs[i], keep); });
       std::ranges::shuffle(programs, random);
       for (std::size_t start = 0; start < programs.size(); start += kChunkSize) {
         const auto chunk =
@@ -285,11 +308,12 @@ class Harness {
     constexpr std::size_t kSteps = 1000;  // of the progress bar, in a repetition
     const unsigned left = settings_->repetitions - results_.repetitions;
     Progress progress("Measuring", (left + std::size_t{1}) * kSteps);
+    std::array<double, 2> lengths = {};  // of the last repetition without slow programs, and with
     for (bool keep = false; results_.repetitions < settings_->repetitions; keep = true) {
       const Clock::time_point start = Clock::now();
       std::seed_seq seed = {settings_->seed, keep ? results_.repetitions + 1 : 0};
       std::mt19937 random(seed);
-      const std::vector<Job> plan = plan_repetition(random);
+      const std::vector<Job> plan = plan_repetition(random, keep);
       for (std::size_t i = 0; i < plan.size(); ++i) {
         run_job(plan[i], keep);
         progress.advance((i + 1) * kSteps / plan.size() - i * kSteps / plan.size(),
@@ -297,9 +321,11 @@ class Harness {
       }
       const double took = Seconds(Clock::now() - start).count();
       results_.duration += took;
+      lengths.at(slow_programs_are_due(keep) ? 1 : 0) = took;
       if (!keep) continue;
       ++results_.repetitions;
-      if (settings_->budget > 0 && results_.duration + took > settings_->budget) return;
+      const double next = slow_programs_are_due(keep) ? std::ranges::max(lengths) : lengths[0];
+      if (settings_->budget > 0 && results_.duration + next > settings_->budget) return;
       write_file_atomically(checkpoint, to_json(results_));
     }
   }

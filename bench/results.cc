@@ -24,8 +24,11 @@ constexpr std::array<std::string_view, 6> kStatusNames = {"ok",     "missing",  
 
 void check_samples(const Results& results) {
   for (const ProgramResult& program : results.programs) {
+    if (program.stride == 0) throw Error(fmt::format("the stride of {} is zero", program.name));
+    const std::uint64_t count =
+        (std::uint64_t{results.repetitions} + program.stride - 1) / program.stride;
     for (const auto& [row, cell] : program.cells) {
-      const bool whole = cell.samples.size() == (cell.verdict.ok() ? results.repetitions : 0);
+      const bool whole = cell.samples.size() == (cell.verdict.ok() ? count : 0);
       if (!whole || std::ranges::any_of(cell.samples, [](auto& s) { return s.time <= 0; })) {
         throw Error(fmt::format("the samples of {} on {} are damaged", program.name, row.runtime));
       }
@@ -54,8 +57,31 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Usage, wall, cpu, peak_memory)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, time, process, sharers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, runtime, build)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cell, verdict, samples)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramResult, group, name, iterations, answer, left_out, cells)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuntimeInfo, name, version, note, verdict, native)
+
+// These two have fields that a file may lack.
+void to_json(Json& json, const ProgramResult& program) {
+  json = {{"group", program.group},           {"name", program.name},
+          {"iterations", program.iterations}, {"answer", program.answer},
+          {"left_out", program.left_out},     {"cells", program.cells},
+          {"uncounted", program.uncounted},   {"stride", program.stride}};
+}
+
+void from_json(const Json& json, ProgramResult& program) {
+  program = {
+      json.at("group"),    json.at("name"),  json.at("iterations"),       json.at("answer"),
+      json.at("left_out"), json.at("cells"), json.value("uncounted", ""), json.value("stride", 1U)};
+}
+
+void to_json(Json& json, const RuntimeInfo& runtime) {
+  json = {{"name", runtime.name},       {"version", runtime.version}, {"note", runtime.note},
+          {"verdict", runtime.verdict}, {"native", runtime.native},   {"peer", runtime.peer}};
+}
+
+void from_json(const Json& json, RuntimeInfo& runtime) {
+  runtime = {json.at("name"),    json.at("version"), json.at("note"),
+             json.at("verdict"), json.at("native"),  json.value("peer", "")};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Compilation, row, module, usage, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, context, baseline, builds, runtimes, programs,
                                    compilations, repetitions, duration)

@@ -46,7 +46,8 @@ struct Row {
   auto operator<=>(const Row&) const = default;
 };
 
-// One program on one row. `samples[i]` is from repetition i; a cell that is not ok has none.
+// One program on one row. `samples[i]` is from repetition i times the program's `stride`. A cell
+// that is not ok has none.
 struct Cell {
   Verdict verdict;
   std::vector<Sample> samples;
@@ -59,6 +60,8 @@ struct ProgramResult {
   std::string answer;            // the baseline's
   std::string left_out;          // why it was not measured, if it was not
   std::map<Row, Cell> cells;
+  std::string uncounted;  // why it counts in no mean, if its suite says so
+  unsigned stride = 1;    // it is sampled in one of this many repetitions
 };
 
 struct RuntimeInfo {
@@ -67,6 +70,7 @@ struct RuntimeInfo {
   std::string note;
   Verdict verdict;      // ok or missing
   bool native = false;  // it runs a native build and no WebAssembly
+  std::string peer;     // the runtime that this is another setting of, if any
 };
 
 struct Compilation {

@@ -8,6 +8,7 @@
 #include "bench/runtime.h"
 
 #include <fmt/format.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <array>
@@ -141,6 +142,7 @@ class Reader {
     Runtime copy = *model;
     copy.name = current_->name;
     copy.by_default = true;
+    copy.peer.clear();
     *current_ = std::move(copy);
   }
 
@@ -167,6 +169,10 @@ class Reader {
       if (!value.empty()) current_->unsupported.emplace_back(value);
     } else if (key == "like") {
       copy_from(value);
+    } else if (key == "peer") {
+      current_->peer = value;
+    } else if (key == "architecture") {
+      current_->architecture = value;
     } else if (key == "note") {
       current_->note = value;
     } else if (key == "warmup") {
@@ -191,8 +197,25 @@ fs::path require_program(const std::string& name) {
   return *path;
 }
 
+void require_architecture(const std::string& name) {
+  utsname system{};
+  if (!name.empty() && uname(&system) == 0 && name != system.machine) {
+    throw Error("it is only for " + name);
+  }
+}
+
+// The hash of a file, or of a program on PATH. Any other word, such as an option in {cc}, stands
+// for itself.
+std::string identify(const std::string& word) {
+  std::error_code absent;
+  const std::optional<fs::path> file =
+      fs::is_regular_file(word, absent) ? std::optional<fs::path>(word) : find_program(word);
+  return file ? content_hash(read_file(*file)) : word;
+}
+
 void locate(InstalledRuntime& runtime) {
   const Runtime& description = runtime.description;
+  require_architecture(description.architecture);
   Variables& variables = runtime.variables;
   variables["options"] = description.options;
   if (Words program = expand(description.program, variables); !program.empty()) {
@@ -214,9 +237,7 @@ void locate(InstalledRuntime& runtime) {
   commands.insert(commands.end(), {description.options, description.environment});
   for (const Words& command : commands) runtime.identity += join_words(command) + '\n';
   for (const std::string& file : expand(description.depends, variables)) {
-    std::error_code absent;  // as the "cc" of "zig cc" is
-    const bool exists = fs::is_regular_file(file, absent);
-    runtime.identity += (exists ? content_hash(read_file(file)) : file) + '\n';
+    runtime.identity += identify(file) + '\n';
   }
   runtime.identity += runtime.info.version;
 }
@@ -276,8 +297,9 @@ bool mentions(const std::vector<Words>& commands, std::string_view placeholder) 
 }
 
 InstalledRuntime find_runtime(const Runtime& runtime, Variables common) {
-  InstalledRuntime found = {
-      runtime, {.name = runtime.name, .note = runtime.note}, std::move(common)};
+  InstalledRuntime found = {runtime,
+                            {.name = runtime.name, .note = runtime.note, .peer = runtime.peer},
+                            std::move(common)};
   found.info.native = !runtime.builds.empty() && std::ranges::all_of(runtime.builds, is_native);
   try {
     locate(found);

@@ -24,9 +24,11 @@ struct Runtime {
   Words options;
   Words environment;
   Words depends;
-  Words builds;       // if empty, every WebAssembly build
-  Words unsupported;  // phrases that mark an error as a feature that the runtime lacks
-  Words lacks;        // features that explain a failed compile of a module that names them
+  Words builds;              // if empty, every WebAssembly build
+  Words unsupported;         // phrases that mark an error as a feature that the runtime lacks
+  Words lacks;               // features that explain a failed compile of a module that names them
+  std::string peer;          // the runtime that this is another setting of
+  std::string architecture;  // the only one that it runs on, as `uname -m` names it
   std::string note;
   unsigned warmup_ms = 0;
   bool batch = false;

@@ -1,5 +1,7 @@
 // A suite's programs.txt has the line "smelt-bench-suite 1 BUILD...", then one line a program:
-// "GROUP NAME MODULE loop|whole". Its modules are BUILD/MODULE.wasm, or BUILD/MODULE if native.
+// "GROUP NAME MODULE loop|whole ['REASON']". A program with a reason is measured, but counts in no
+// mean. The modules are BUILD/MODULE.wasm, or BUILD/MODULE if native. A build need not have them
+// all.
 #include "bench/workload.h"
 
 #include <fmt/format.h>
@@ -20,9 +22,6 @@ Module find_module(const fs::path& directory, const std::string& name, const Wor
   for (const std::string& build : builds) {
     const fs::path file = directory / build / (is_native(build) ? name : name + ".wasm");
     if (fs::exists(file)) module.files[build] = fs::absolute(file);
-  }
-  if (module.files.empty()) {
-    throw Error(fmt::format("{}: no build has the module {}", directory.native(), name));
   }
   return module;
 }
@@ -49,13 +48,17 @@ void read_suite(const fs::path& directory, Workload& workload) {
   for (std::size_t i = 1; i < lines.size(); ++i) {
     const Words words = split_words(lines[i]);
     if (words.empty()) continue;
-    if (words.size() != 4 || (words[3] != "loop" && words[3] != "whole")) {
-      throw Error(
-          fmt::format("{}:{}: expected `GROUP NAME MODULE loop|whole`", list.native(), i + 1));
+    if (words.size() < 4 || words.size() > 5 || (words[3] != "loop" && words[3] != "whole")) {
+      throw Error(fmt::format("{}:{}: expected `GROUP NAME MODULE loop|whole ['REASON']`",
+                              list.native(), i + 1));
     }
     const auto [entry, is_new] = modules.emplace(words[2], workload.modules.size());
     if (is_new) workload.modules.push_back(find_module(directory, words[2], builds));
-    workload.programs.push_back({words[0], words[1], entry->second, words[3] == "loop"});
+    workload.programs.push_back({.group = words[0],
+                                 .name = words[1],
+                                 .module = entry->second,
+                                 .loops = words[3] == "loop",
+                                 .uncounted = words.size() == 5 ? words[4] : ""});
   }
 }
 

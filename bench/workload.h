@@ -20,7 +20,7 @@ inline bool is_native(std::string_view build) {
 
 struct Module {
   std::string name;
-  std::map<std::string, fs::path, std::less<>> files;  // by build; absolute
+  std::map<std::string, fs::path, std::less<>> files;  // by build; absolute; may be empty
 };
 
 struct Program {
@@ -31,6 +31,7 @@ struct Program {
   // process, with `arguments`.
   bool loops = false;
   Words arguments;
+  std::string uncounted;  // why it counts in no mean, if it does not
 };
 
 struct Workload {

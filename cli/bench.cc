@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -66,8 +67,9 @@ void add_path(Parser& parser, const char* name, const char* value, const char* h
 // A positive number, in units of `unit`.
 void add_amount(Parser& parser, const char* name, const char* value, const char* help, double unit,
                 double& target) {
+  const std::string usual = std::isinf(target) ? "no limit" : fmt::format("{:g}", target / unit);
   parser.option(
-      name, value, fmt::format("{} (default {:g})", help, target / unit),
+      name, value, fmt::format("{} (default {})", help, usual),
       [=, &target](const std::string& text) {
         char* end = nullptr;
         const double number = std::strtod(text.c_str(), &end);
@@ -125,7 +127,7 @@ void declare_method(Parser& parser, bench::Settings& settings) {
 void declare_output(Parser& parser, BenchOptions& options) {
   parser.group("Output");
   parser.flag("--detail", "Also print a line for each program", options.detail);
-  add_amount(parser, "--noise", "PERCENT", "Mark cells that vary by more", 0.01,
+  add_amount(parser, "--noise", "PERCENT", "What counts as noise in one program's time", 0.01,
              options.report.noise);
   parser.option("--rival", "RUNTIME", "The runtime to set smelt against (default wasm2c)",
                 options.report.rival);
@@ -171,6 +173,31 @@ void check_options(const BenchOptions& options, const Words& operands) {
       throw Error(output + ": the output would replace the module itself");
     }
   }
+}
+
+// All that follows the module is the guest's. A `--` says that the user knows.
+void warn_of_late_options(const Words& operands) {
+  const Usage usage = Parser::describe("bench", "", bench_command);
+  for (std::size_t i = 1; i < operands.size() && operands[i] != "--"; ++i) {
+    const std::string name = operands[i].substr(0, operands[i].find('='));
+    const auto has_name = [&](auto& option) { return std::ranges::count(option.names, name) != 0; };
+    if (std::ranges::none_of(usage.options, has_name)) continue;
+    fmt::print(
+        stderr,
+        "smelt: warning: {0} comes after the module, so it goes to the guest and not to smelt "
+        "bench\n"
+        "  Put {0} before the module. If it is meant for the guest, put -- before the module.\n",
+        name);
+  }
+}
+
+void warn_of_unused_native(const std::vector<bench::Runtime>& runtimes) {
+  for (const bench::Runtime& runtime : runtimes) {
+    if (std::ranges::count(runtime.builds, bench::kNativeBuild) != 0) return;
+  }
+  fmt::print(stderr,
+             "smelt: warning: --native is ignored, because --runtimes leaves out `native`\n"
+             "  Add it to the list, as in --runtimes native,smelt.\n");
 }
 
 // Every runtime gets a binary copy in `work`, whatever form the module came in.
@@ -221,7 +248,9 @@ bench::Results measure(BenchOptions& options, const Words& operands) {
   for (const std::string& suite : options.suites) bench::read_suite(suite, workload);
   select_programs(workload, options.programs);
   select_builds(workload, options.builds);
-  return bench::measure(workload, choose_runtimes(options),
+  const std::vector<bench::Runtime> runtimes = choose_runtimes(options);
+  if (!options.native.empty()) warn_of_unused_native(runtimes);
+  return bench::measure(workload, runtimes,
                         {{"smelt", {smelt}},
                          {"cc", targets::find_compiler(options.compiler)},
                          {"data", {settings.data}},
@@ -259,6 +288,7 @@ int bench_command(Parser& parser) {
   declare_output(parser, options);
   const Words operands = parser.parse("MODULE [ARGUMENTS...]", Operands::EndOptions);
   check_options(options, operands);
+  if (parser.escaped_operands() == 0) warn_of_late_options(operands);
   std::optional<bench::Results> earlier;
   if (!options.compare.empty()) earlier = bench::read_results(options.compare);
 
@@ -269,7 +299,8 @@ int bench_command(Parser& parser) {
   bench::Document document = make_report(results, options.report);
   const bench::Comparison comparison =
       earlier ? compare_runs(*earlier, results, options.report) : bench::Comparison{};
-  document.insert(document.end(), comparison.document.begin(), comparison.document.end());
+  // The verdict stays last.
+  document.insert(document.end() - 1, comparison.document.begin(), comparison.document.end());
   bench::Document printed = document;
   if (!options.detail) std::erase_if(printed, [](const bench::Section& s) { return s.detail; });
   write_standard_output(render_text(printed));

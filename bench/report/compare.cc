@@ -12,8 +12,6 @@
 namespace smelt::bench {
 namespace {
 
-// A mean must move by more than this, even if its interval is narrower: code layout alone can.
-constexpr double kSmallestMeanChange = 0.02;
 constexpr std::size_t kProgramsShown = 40;
 
 struct Change {

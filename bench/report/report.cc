@@ -1,10 +1,12 @@
 // The sections of a report, in order: the run; each group's ranking, builds and programs; the cost
-// of compiling; and what did not run.
+// of compiling; what did not run; and the summary and the verdict.
 #include "bench/report/report.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "support/text.h"
 
@@ -12,9 +14,15 @@ namespace smelt::bench {
 namespace {
 
 constexpr std::size_t kNamesShown = 8;
+constexpr std::size_t kCompilesShown = 40;  // more are added up
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+// The programs' names, or their number if they are many.
+std::string some_of(const Words& names) {
+  return names.size() > kNamesShown ? counted(names.size(), "program") : listed(names);
 }
 
 class Reporter {
@@ -24,16 +32,20 @@ class Reporter {
 
   Document write() {
     add_run();
-    for (const std::string& group : groups_of(*results_)) add_group(Scores(*results_, group));
+    std::vector<Scores> groups;
+    for (const std::string& group : groups_of(*results_)) {
+      add_group(groups.emplace_back(*results_, group));
+    }
     add_compilations();
     add_problems();
+    for (Section& section : summarise(*results_, groups)) add(std::move(section));
+    add(give_verdict(*results_, groups, *options_));
     return std::move(document_);
   }
 
  private:
   [[nodiscard]] RuntimeInfo info(const std::string& runtime) const {
-    const auto found = std::ranges::find(results_->runtimes, runtime, &RuntimeInfo::name);
-    return found == results_->runtimes.end() ? RuntimeInfo{runtime} : *found;
+    return runtime_info(*results_, runtime);
   }
 
   [[nodiscard]] std::string context(const std::string& key) const {
@@ -54,59 +66,116 @@ class Reporter {
     if (!section.table.rows.empty() || section.level == 1) document_.push_back(std::move(section));
   }
 
+  // The row's runtime, and its build where that says something.
+  [[nodiscard]] std::string name_of(const Row& row) const {
+    return row.runtime + (build_of(row).empty() ? "" : " on " + row.build);
+  }
+
+  // "16 samples (3 for 12 slow programs)".
+  [[nodiscard]] std::string describe_samples() const {
+    const unsigned repetitions = results_->repetitions;
+    std::size_t slow = 0;
+    unsigned samples = 0;
+    for (const ProgramResult& program : results_->programs) {
+      if (program.stride == 1 || repetitions < 2) continue;
+      ++slow;
+      samples = (repetitions - 1) / program.stride + 1;
+    }
+    return counted(repetitions, "sample") +
+           (slow == 0 ? "" : fmt::format(" ({} for {})", samples, counted(slow, "slow program")));
+  }
+
   void add_run() {
-    const Row& baseline = results_->baseline;
     add({1, "Run",
          fmt::format(
              "{}; {}, {} cores, {}; {}, {}; {}{}. Each time is the best of {}, taken over {:.0f} "
-             "s. "
-             "Ratios are times over those of {}{}, so lower is better; ± is a 95% confidence "
-             "interval, and ~ marks a time whose samples vary by more than {:g}%.",
+             "s. Ratios are times over those of {}, so lower is better; ± is a 95% confidence "
+             "interval, ~ marks a time whose samples vary by more than {:g}%, and = marks a tie.",
              context("date"), context("processor"), context("cores"), context("memory"),
              context("system"), context("kernel"), context("compiler"),
-             context("quiet") == "yes" ? "; pinned to one core" : "",
-             counted(results_->repetitions, "sample"), results_->duration, baseline.runtime,
-             build_of(baseline).empty() ? "" : " on " + baseline.build, options_->noise * 100)});
+             context("quiet") == "yes" ? "; pinned to one core" : "", describe_samples(),
+             results_->duration, name_of(results_->baseline), options_->noise * 100)});
   }
 
   void add_group(const Scores& scores) {
     const std::size_t count = scores.covered().size();
-    std::string text = count == 0 ? "No program ran on every runtime." : "";
+    std::string text = count == 0 ? "No program counts towards a mean." : "";
     if (count > 1) text = fmt::format("Geometric means over {} programs.", count);
+    if (scores.baseline() != results_->baseline) {
+      text +=
+          fmt::format("{}Ratios here are to {}, because {} has no time.", text.empty() ? "" : " ",
+                      name_of(scores.baseline()), name_of(results_->baseline));
+    }
     add({1, scores.group(), text});
     add_ranking(scores);
-    if (results_->builds.size() > 1) add_builds(scores);
+    if (results_->builds.size() > 1 || ranks_only_some(scores)) add_builds(scores);
     add_processes(scores);
-    for (Section& section : compare_with_rival(*results_, scores, *options_))
+    for (Section& section : compare_with_rival(*results_, scores, *options_)) {
       add(std::move(section));
+    }
 
     Table left_out = {"l", {"reason", "programs"}};
     for (const auto& [reason, names] : scores.left_out()) {
       left_out.rows.push_back({reason, listed(names)});
     }
     add({2, "Left out", "", left_out});
+    add(list_uncounted(*results_, scores));
     if (scores.measured().size() < 2) return;
     for (const std::string& build : results_->builds) add_programs(scores, build);
+  }
+
+  // Whether the ranking hides the slower setting of some peer.
+  [[nodiscard]] bool ranks_only_some(const Scores& scores) const {
+    return std::ranges::count_if(results_->runtimes, [&](const RuntimeInfo& runtime) {
+             return scores.best_row(runtime.name).has_value();
+           }) > std::ssize(scores.ranking());
+  }
+
+  // "1", "2=", "2=", "4". A row shares the place of the one above unless it is surely slower. One
+  // sample cannot show that, and gives no places.
+  [[nodiscard]] Words places(const Scores& scores) const {
+    const std::vector<Row>& rows = scores.ranking();
+    Words places(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const Estimate step = scores.ratio(rows[i], rows[i == 0 ? 0 : i - 1]);
+      if (std::isnan(step.spread)) return Words(rows.size());
+      if (i == 0 || (step.value > 1 && scores.is_real(step, options_->noise))) {
+        places[i] = std::to_string(i + 1);
+      } else {
+        if (!places[i - 1].ends_with('=')) places[i - 1] += '=';
+        places[i] = places[i - 1];
+      }
+    }
+    return places;
   }
 
   void add_ranking(const Scores& scores) {
     const bool builds = results_->builds.size() > 1;
     Section section = {2, builds ? "Ranking by best build" : "Ranking"};
-    section.table = {"rlllrrl",
-                     {"", "runtime", "version", builds ? "build" : "", "ratio", "noisy", ""}};
+    section.table = {
+        "llllrrl",
+        {"", "runtime", "version", builds ? "build" : "", "ratio", "noisy", "has no time for", ""}};
     section.chart.title = fmt::format("{}: time relative to {} (lower is better)", scores.group(),
-                                      results_->baseline.runtime);
+                                      scores.baseline().runtime);
+    const Words ranks = places(scores);
     for (const Row& row : scores.ranking()) {
+      const std::string& place = ranks[section.table.rows.size()];
       const RuntimeInfo runtime = info(row.runtime);
+      const Words gaps = scores.gaps(row);
       const auto noisy = std::ranges::count_if(scores.covered(), [&](const ProgramResult* program) {
-        return !mark(program->cells.at(row)).empty();
+        const Cell* cell = scores.cell(*program, row);
+        return cell != nullptr && !mark(*cell).empty();
       });
       section.table.rows.push_back(
-          {std::to_string(section.table.rows.size() + 1), row.runtime, runtime.version,
-           build_of(row), format_estimate(scores.slowdown(row)),
-           fmt::format("{}/{}", noisy, scores.covered().size()), runtime.note});
+          {place, row.runtime, runtime.version, build_of(row),
+           format_estimate(scores.slowdown(row)),
+           fmt::format("{}/{}", noisy, scores.covered().size() - gaps.size()), some_of(gaps),
+           runtime.note});
+      Words detail = {build_of(row),
+                      place.ends_with('=') ? "tied at " + place.substr(0, place.size() - 1) : ""};
+      std::erase(detail, "");
       const BarKind kind = is_smelt(row.runtime) ? BarKind::Smelt : BarKind::Other;
-      section.chart.bars.push_back({row.runtime, build_of(row), scores.slowdown(row),
+      section.chart.bars.push_back({row.runtime, listed(detail), scores.slowdown(row),
                                     runtime.native ? BarKind::Native : kind});
     }
     add(std::move(section));
@@ -137,7 +206,8 @@ class Reporter {
       if (program->iterations != 0) continue;
       Table table = {"lr", {"runtime", "time", "CPU time", "peak memory"}};
       for (const Row& row : scores.ranking()) {
-        const Cell& cell = program->cells.at(row);
+        if (scores.cell(*program, row) == nullptr) continue;
+        const Cell& cell = *scores.cell(*program, row);
         Usage least = cell.samples[0].process;
         for (const Sample& sample : cell.samples) {
           least.cpu = std::min(least.cpu, sample.process.cpu);
@@ -150,24 +220,31 @@ class Reporter {
     }
   }
 
-  [[nodiscard]] std::string describe_cell(const ProgramResult& program, const Row& row) const {
+  [[nodiscard]] std::string describe_cell(const Scores& scores, const ProgramResult& program,
+                                          const Row& row) const {
     const auto found = program.cells.find(row);
     if (found == program.cells.end()) return "-";
     const Cell& cell = found->second;
     if (cell.samples.empty()) return std::string(status_name(cell.verdict.status));
-    const Cell* baseline = timed_cell(program, results_->baseline);
+    const Cell* baseline = scores.cell(program, scores.baseline());
     return mark(cell) + (baseline == nullptr || baseline == &cell
                              ? format_time(best_time(cell))
                              : format_ratio(best_time(cell) / best_time(*baseline)));
   }
 
   void add_programs(const Scores& scores, const std::string& build) {
-    std::vector<Row> rows = {results_->baseline};
+    std::set<Row> tried;  // but for those that can run nothing
+    for (const ProgramResult* program : scores.measured()) {
+      for (const auto& [row, cell] : program->cells) {
+        if (cell.verdict.status != Status::Unsupported) tried.insert(row);
+      }
+    }
+    if (std::ranges::count(tried, build, &Row::build) == 0) return;
+    std::vector<Row> rows = {scores.baseline()};
     for (const RuntimeInfo& runtime : results_->runtimes) {
-      for (const auto& [row, cell] : scores.measured()[0]->cells) {
-        if (row.runtime == runtime.name && row != results_->baseline &&
-            (runtime.native || row.build == build) &&
-            (scores.status(row) != Status::Unsupported || cell.verdict.ok())) {
+      for (const Row& row : tried) {
+        if (row.runtime == runtime.name && row != scores.baseline() &&
+            (runtime.native || row.build == build)) {
           rows.push_back(row);
         }
       }
@@ -176,7 +253,7 @@ class Reporter {
     for (const Row& row : rows) table.header.push_back(row.runtime);
     for (const ProgramResult* program : scores.measured()) {
       Words& line = table.rows.emplace_back(Words{program->name});
-      for (const Row& row : rows) line.push_back(describe_cell(*program, row));
+      for (const Row& row : rows) line.push_back(describe_cell(scores, *program, row));
     }
     add({.level = 2, .heading = "Each program: " + build, .table = table, .detail = true});
   }
@@ -199,10 +276,35 @@ class Reporter {
     }
     if (table.rows.empty()) return;
     std::ranges::stable_sort(table.rows, {}, [](const Words& line) { return line[0]; });
+    const bool many =
+        table.rows[0][0] != table.rows.back()[0] && table.rows.size() > kCompilesShown;
     add({1, "Compiling ahead of time",
          fmt::format("{}Several compilers run at once, so CPU time is the figure to compare.",
                      results_->builds.size() > 1 ? fmt::format("The {} build. ", build) : ""),
-         table});
+         many ? total_compilations(build, table) : table});
+    if (many) add({.level = 2, .heading = "Each module", .table = table, .detail = true});
+  }
+
+  // A line for each runtime, in the columns of `each`.
+  [[nodiscard]] Table total_compilations(const std::string& build, const Table& each) const {
+    Table table = {each.alignment, each.header};
+    for (const RuntimeInfo& runtime : results_->runtimes) {
+      std::size_t modules = 0;
+      Usage total;
+      std::uint64_t total_size = 0;
+      for (const auto& [row, module, usage, size] : results_->compilations) {
+        if (row != Row{runtime.name, build}) continue;
+        ++modules;
+        total = {total.wall + usage.wall, total.cpu + usage.cpu,
+                 std::max(total.peak_memory, usage.peak_memory)};
+        total_size += size;
+      }
+      if (modules == 0) continue;
+      table.rows.push_back({counted(modules, "module"), runtime.name, format_time(total.cpu),
+                            format_time(total.wall), format_size(total.peak_memory),
+                            format_size(total_size)});
+    }
+    return table;
   }
 
   void add_problems() {
@@ -223,10 +325,8 @@ class Reporter {
       }
       for (const auto& [key, set] : sets) {
         const auto& [names, reason] = set;
-        table.rows.push_back(
-            {runtime.name, key.first, std::string(status_name(key.second)),
-             names.size() > kNamesShown ? counted(names.size(), "program") : listed(names),
-             reason});
+        table.rows.push_back({runtime.name, key.first, std::string(status_name(key.second)),
+                              some_of(names), reason});
       }
     }
     if (!table.rows.empty()) add({1, "Not measured", "", table});

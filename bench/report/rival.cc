@@ -25,21 +25,14 @@ std::vector<Row> smelt_rows(const Results& results, const Scores& scores) {
   return rows;
 }
 
-std::optional<Row> fastest_peer(const Results& results, const Scores& scores,
-                                const std::string& build) {
-  std::optional<Row> best;
-  for (const RuntimeInfo& runtime : results.runtimes) {
-    const Row row = {runtime.name, build};
-    if (is_smelt(runtime.name) || !scores.has_mean(row)) continue;
-    if (!best || scores.slowdown(row).value < scores.slowdown(*best).value) best = row;
-  }
-  return best;
-}
-
 Section ratios(const Results& results, const Scores& scores, const std::string& rival) {
   const std::optional<Row> rival_best = scores.best_row(rival);
   Section section = {2, "smelt's time over the others'"};
-  if (rival_best) section.text = fmt::format("{}'s best build is {}.", rival, rival_best->build);
+  if (rival_best) {
+    section.text = fmt::format("{}'s best is {}{}.", rival,
+                               rival_best->runtime == rival ? "" : rival_best->runtime + " on ",
+                               rival_best->build);
+  }
   section.table = {
       "llrrrrrl",
       {"runtime", "build", "native", "portable", rival, rival + "'s best", "fastest peer", ""}};
@@ -47,10 +40,11 @@ Section ratios(const Results& results, const Scores& scores, const std::string& 
     const auto over = [&](const std::optional<Row>& other) {
       return other && scores.has_mean(*other) ? format_estimate(scores.ratio(row, *other)) : "";
     };
-    const std::optional<Row> peer = fastest_peer(results, scores, row.build);
+    const std::optional<Row> peer = scores.best_peer(row, row.build);
     section.table.rows.push_back({row.runtime, row.build, over(scores.best_row("native")),
-                                  over(scores.best_row("portable")), over(Row{rival, row.build}),
-                                  over(rival_best), over(peer), peer ? peer->runtime : ""});
+                                  over(scores.best_row("portable")),
+                                  over(scores.best_row(rival, row.build)), over(rival_best),
+                                  over(peer), peer ? peer->runtime : ""});
   }
   return section;
 }
@@ -63,19 +57,15 @@ Table worst_programs(const Results& results, const Scores& scores,
     const Row row = {"smelt", build};
     const Row other = other_of(build);
     if (!scores.has_mean(row) || !scores.has_mean(other)) continue;
-    std::vector<std::pair<Estimate, std::string>> programs;
-    for (const ProgramResult* program : scores.covered()) {
-      const CellRatio ratio = {timed_cell(*program, row), timed_cell(*program, other)};
-      programs.emplace_back(mean_ratio({&ratio, 1}), program->name);
-    }
-    std::ranges::sort(programs, std::greater(), [](const auto& p) { return p.first.value; });
+    const std::vector<ProgramRatio> programs = scores.worst_first(row, other);
     table.header.push_back(build);
-    table.rows.resize(std::min(kWorstShown, programs.size()));
+    table.rows.resize(std::min(kWorstShown, scores.covered().size()));
     for (std::size_t i = 0; i < table.rows.size(); ++i) {
-      const auto& [ratio, name] = programs[i];
-      table.rows[i].push_back(fmt::format("{}{} {}",
-                                          marked && ratio.low() > kSlowerLimit ? "! " : "", name,
-                                          format_ratio(ratio.value)));
+      std::string& text = table.rows[i].emplace_back();
+      if (i >= programs.size()) continue;
+      const auto& [program, ratio] = programs[i];
+      text = fmt::format("{}{} {}", marked && ratio.low() > kSlowerLimit ? "! " : "", program->name,
+                         format_ratio(ratio.value));
     }
   }
   return table;
@@ -89,8 +79,7 @@ Document compare_with_rival(const Results& results, const Scores& scores,
   const Row native = scores.best_row("portable").value_or(Row{"native", std::string(kNativeBuild)});
   const std::optional<Row> rival_best = scores.best_row(options.rival);
   const auto rival_on = [&](const std::string& build) {
-    const Row same = {options.rival, build};
-    return scores.has_mean(same) ? same : rival_best.value_or(same);
+    return scores.best_row(options.rival, build).value_or(rival_best.value_or(Row{}));
   };
   return {
       ratios(results, scores, options.rival),

@@ -20,11 +20,17 @@ struct Estimate {
 // Of two independent estimates.
 Estimate operator/(const Estimate& a, const Estimate& b);
 
+// A mean must differ by more than this, even if its interval is narrower: code layout alone can.
+inline constexpr double kSmallestMeanChange = 0.02;
+
+// Whether a ratio is surely not 1, and is further from it than the fraction `floor`.
+bool is_beyond_noise(const Estimate& ratio, double floor);
+
 // Both need at least one sample.
 double best_time(const Cell& cell);
 double coefficient_of_variation(const Cell& cell);
 
-// Two cells from one run. Without a denominator the ratio is to one second.
+// Two cells of one program in one run. Without a denominator the ratio is to one second.
 struct CellRatio {
   const Cell* numerator;
   const Cell* denominator = nullptr;

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# sodium-programs.sh benchmarks|tests SOURCE [--separate] [--programs A,B] [BUILD...]
+# sodium-programs.sh benchmarks|tests SOURCE [--separate|--shared] [--programs A,B] [BUILD...]
 #
-# Builds libsodium's programs, once, and prints the folder of the suite. All the programs share the
-# module BUILD/libsodium.wasm, so that each runtime compiles the library once instead of a hundred
-# times; --separate gives each its own BUILD/NAME.wasm. Native builds have no suffix.
+# Builds libsodium's programs, once, and prints the folder of the suite. With --separate, the default
+# for benchmarks, each program is its own BUILD/NAME.wasm. With --shared, the default for tests, all
+# are in BUILD/libsodium.wasm, so that each runtime compiles the library once instead of a hundred
+# times. Native builds have no suffix.
 set -euo pipefail
 scripts=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=bench/scripts/common.sh
@@ -19,11 +20,13 @@ shift 2
 cd "$source_dir/test/default"
 names=(*.c)
 names=("${names[@]%.c}")
-separate=false
+separate=true
+[[ $kind != tests ]] || separate=false
 builds=()
 while (($#)); do
   case $1 in
     --separate) separate=true ;;
+    --shared) separate=false ;;
     --programs) IFS=, read -ra names <<<"$2" && shift ;;
     *) builds+=("$1") ;;
   esac
@@ -82,6 +85,18 @@ build_programs() {
   fi
 }
 
+# Prints the line of programs.txt for NAME. The harness's own rules find the other programs that do
+# no comparable work.
+list_program() {
+  local module=libsodium reason=
+  if $separate; then module=$1; fi
+  case $kind/$1 in
+    benchmarks/sodium_core) reason="it only calls functions that do nothing in WebAssembly" ;;
+    benchmarks/sodium_utils4) reason="it mostly clears bytes one at a time, which smelt turns into memset" ;;
+  esac
+  echo "libsodium $1 $module loop${reason:+ \"$reason\"}"
+}
+
 key=$({
   toolchain_identity
   declare -f adapt_program build_module
@@ -93,8 +108,6 @@ suite=$tools/bench/sodium-$kind/$key
 for build in "${builds[@]}"; do once "$suite/$build" build_programs >&2; done
 {
   echo "smelt-bench-suite 1 ${wasm_builds[*]} native portable"
-  for name in "${names[@]}"; do
-    if $separate; then echo "libsodium $name $name loop"; else echo "libsodium $name libsodium loop"; fi
-  done
+  for name in "${names[@]}"; do list_program "$name"; done
 } >"$suite/programs.txt"
 echo "$suite"

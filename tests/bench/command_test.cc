@@ -54,7 +54,10 @@ TEST_F(BenchCommand, MeasuresAModuleAndWritesEveryFormat) {
   EXPECT_GT(results.compilations.at(0).size, 0);
 
   EXPECT_EQ(bench({"--load", "r.json"}).out, result.out);
-  EXPECT_TRUE(bench({"--load", "r.json", "--compare", "r.json", "--fail-on-regression"}).ok());
+  const ProcessResult same =
+      bench({"--load", "r.json", "--compare", "r.json", "--fail-on-regression"});
+  EXPECT_TRUE(same.ok());
+  EXPECT_THAT(same.out, ContainsRegex("Changes.*\nVerdict\n=+\nsmelt [^\n]* native code[^\n]*\n$"));
   Results worse = results;
   worse.programs[0].cells[{"smelt", "wasm"}] = {{Status::Failed}};
   write_file(work / "worse.json", to_json(worse));
@@ -68,6 +71,30 @@ TEST_F(BenchCommand, FailsIfSmeltDisagreesWithNativeCode) {
       bench({"-n", "1", "--native", "native", "--runtimes", "native,smelt", "my module.wat"});
   EXPECT_EQ(result.exit_code, 1);
   EXPECT_THAT(result.err, HasSubstr("my module on smelt: failed: exited with status 5"));
+}
+
+TEST_F(BenchCommand, WarnsOfOptionsThatHaveNoEffect) {
+  script("echo", "echo \"$@\" >arguments");
+  write_file(work / "more.ini", "[echo]\nprogram = ./echo\nrun = {program} {args}\n");
+  const auto warnings = [&](Words words) {
+    words.insert(words.begin(),
+                 {"-n", "1", "--dir", ".", "--runtimes-file", "more.ini", "--runtimes", "echo"});
+    const ProcessResult result = bench(words);
+    EXPECT_TRUE(result.ok()) << result.err;
+    return result.err;
+  };
+  EXPECT_THAT(
+      warnings({"my module.wat", "--json", "r.json"}),
+      ContainsRegex("warning: --json comes after the module.*Put --json before the module"));
+  EXPECT_EQ(read_file(work / "arguments"), "--json r.json\n");
+  EXPECT_FALSE(fs::exists(work / "r.json"));
+  EXPECT_THAT(warnings({"my module.wat", "--html=r.html"}), HasSubstr("--html comes after"));
+  EXPECT_EQ(warnings({"--", "my module.wat", "--json"}), "");
+  EXPECT_EQ(warnings({"my module.wat", "--level", "3"}), "");
+
+  EXPECT_THAT(warnings({"--native", "echo", "my module.wat"}),
+              ContainsRegex("--native is ignored, because --runtimes leaves out.*Add it"));
+  EXPECT_EQ(warnings({"--native", "echo", "--runtimes", "native", "my module.wat"}), "");
 }
 
 TEST_F(BenchCommand, ResumesAfterAnInterruption) {

@@ -194,6 +194,45 @@ TEST_F(HarnessTest, CalibratesAndLeavesOutByRule) {
   EXPECT_TRUE(results.programs[1].cells.empty());
 }
 
+TEST_F(HarnessTest, ASlowProgramCountsButIsSampledSeldom) {
+  use_looping_programs({"usual", "slow"});
+  workload.programs[1].uncounted = "a reason";
+  settings.repetitions = 4;
+  add("base", loops("[ $1 = slow ] && time=310000000 && sleep 0.31; echo $1 >>runs")).batch = true;
+  const Results results = run();
+
+  EXPECT_EQ(results.programs[1].left_out, "");
+  EXPECT_EQ(results.programs[1].uncounted, "a reason");
+  EXPECT_EQ(cell(results, "base", 0).samples.size(), 4);
+  ASSERT_EQ(cell(results, "base", 1).samples.size(), 2);
+  EXPECT_EQ(cell(results, "base", 1).samples[0].sharers, 1);
+  EXPECT_EQ(std::ranges::count(split_words(read_file(work / "runs")), "slow"), 1 + 2);
+}
+
+TEST_F(HarnessTest, ProgramsMayLackBuilds) {
+  const fs::path native = script("native", loops(""));
+  const fs::path wasm = work / "m.wasm";
+  workload = {{"wasm", "simd"},
+              {{"all", {{"native", native}, {"wasm", wasm}, {"simd", wasm}}},
+               {"no_native", {{"wasm", wasm}}},
+               {"only_native", {{"native", native}}},
+               {"nothing"}}};
+  for (std::size_t i = 0; i < workload.modules.size(); ++i) {
+    workload.programs.push_back({"group", workload.modules[i].name, i, true});
+  }
+  runtimes.push_back({.name = "native", .run = {"{module}", "{args}"}, .builds = {"native"}});
+  add("first", loops(""));
+  add("liar", loops("digest=bad"));
+  const Results results = run();
+
+  EXPECT_EQ(results.programs[0].cells.size(), 5);
+  EXPECT_EQ(results.programs[1].cells.size(), 2);
+  EXPECT_EQ(cell(results, "first", 1).samples.size(), 3);
+  expect_failure(cell(results, "liar", 1), Status::WrongAnswer, "[abc]");
+  EXPECT_EQ(results.programs[2].left_out, "it has none of the chosen builds");
+  EXPECT_EQ(results.programs[3].left_out, "it has none of the chosen builds");
+}
+
 TEST_F(HarnessTest, BlamesOnlyTheGuiltyProgramsOfASharedProcess) {
   use_looping_programs({"fine", "also_fine", "crash", "lie", "silent", "stopped", "racing"});
   add("base", loops(""));

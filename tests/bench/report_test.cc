@@ -10,6 +10,7 @@ namespace smelt::bench {
 namespace {
 
 using testing::ContainsRegex;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 using testing::ThrowsMessage;
@@ -43,6 +44,22 @@ Results example(double smelt_slowdown = 1.5, double machine = 1) {
   return results;
 }
 
+// One module, with the samples of each runtime.
+Results module_with(const std::vector<std::pair<std::string, Cell>>& cells) {
+  Results results = {.builds = {"wasm"}, .programs = {{"app", "app"}}};
+  for (const auto& [name, cell] : cells) {
+    const bool native = name == "native";
+    const Row row = {name, native ? "native" : "wasm"};
+    if (results.runtimes.empty()) results.baseline = row;
+    results.runtimes.push_back({.name = name, .native = native});
+    results.programs[0].cells[row] = cell;
+    results.repetitions = static_cast<unsigned>(cell.samples.size());
+  }
+  return results;
+}
+
+std::string verdict_of(const Results& results) { return make_report(results, {}).back().text; }
+
 std::string text_of(const Results& results) { return render_text(make_report(results, {})); }
 
 TEST(Statistics, TheMeanIsGeometricAndOfMinima) {
@@ -64,15 +81,57 @@ TEST(Statistics, NoiseThatBothSidesShareCancels) {
   EXPECT_NEAR(mean_ratio({&ratio, 1}).spread, 0, 1e-12);
 }
 
-TEST(Scores, AProgramThatOneRuntimeFailsCountsForNone) {
+TEST(Statistics, ProgramsMayHaveFewerSamples) {
+  const Cell usual = timed({2, 2, 2, 2});
+  const Cell slow = timed({8, 16});
+  const Estimate mean = mean_ratio(std::vector<CellRatio>{{&slow}, {&usual}});
+  EXPECT_DOUBLE_EQ(mean.value, 4);
+  EXPECT_GT(mean.spread, 0.1);
+}
+
+TEST(Scores, AProgramThatOnePeerFailsCountsForTheOthers) {
   Results results = example();
   results.programs[0].cells[{"wasm2c", "old"}] = {{Status::WrongAnswer, "it lied"}};
-  results.programs[0].cells[{"smelt", "new"}] = steady(1000);
+  results.programs[0].cells[{"smelt", "new"}] = steady(1.5 * 16);
   const Scores scores(results, "suite");
-  EXPECT_EQ(scores.covered().size(), 3);
-  EXPECT_DOUBLE_EQ(scores.slowdown({"smelt", "new"}).value, 1.5);
-  EXPECT_THAT(text_of(results), ContainsRegex("wasm2c has no time for it +p1\n"));
+  EXPECT_EQ(scores.covered().size(), 4);
+  EXPECT_DOUBLE_EQ(scores.slowdown({"smelt", "new"}).value, 3);
+  EXPECT_DOUBLE_EQ(scores.ratio({"smelt", "new"}, {"wasm2c", "old"}).value, 0.75);
+  EXPECT_THAT(text_of(results),
+              ContainsRegex("has no time for\n.*wasm2c +old +2.00 ±0.00 +0/3 +p1\n"));
   EXPECT_THAT(text_of(results), ContainsRegex("wasm2c +old +wrong answer +p1 +it lied\n"));
+}
+
+TEST(Scores, AnUncountedProgramIsNamedWithItsFigure) {
+  Results results = example();
+  results.programs[0].uncounted = "it is only memset";
+  results.programs[0].cells[{"smelt", "new"}] = steady(0.03);
+  EXPECT_DOUBLE_EQ(Scores(results, "suite").slowdown({"smelt", "new"}).value, 1.5);
+  EXPECT_THAT(text_of(results), ContainsRegex("p1 +0.03 +0.01 +wasm2c +it is only memset\n"));
+}
+
+TEST(Scores, AProgramThatLacksABuildCountsWithTheNearest) {
+  Results results = example();
+  std::erase_if(results.programs[0].cells, [](auto& entry) { return entry.first.build == "new"; });
+  results.programs[0].cells[{"smelt", "old"}] = steady(1.5 * 16);
+  EXPECT_DOUBLE_EQ(Scores(results, "suite").slowdown({"smelt", "new"}).value, 3);
+  EXPECT_THAT(text_of(results),
+              ContainsRegex("Each program: new\n +program +native +smelt\n +p1 +1.00 s +-\n"));
+}
+
+TEST(Scores, OneUnsupportedProgramDoesNotCostAPeerItsBestBuild) {
+  Results results = example();
+  for (int i = 1; i < 4; ++i) results.programs[i].cells[{"wasm2c", "new"}] = steady((i + 1) / 8.0);
+  EXPECT_DOUBLE_EQ(Scores(results, "suite").slowdown({"wasm2c", "new"}).value, 0.25);
+}
+
+TEST(Scores, ProgramsWithNoNativeBuildAreSetAgainstThePeers) {
+  Results results = example();
+  results.programs[3].cells.erase({"native", "native"});
+  EXPECT_THAT(text_of(results), ContainsRegex("p4 +0.75 +wasm2c +native has no time for it\n"));
+  results.programs[3].group = "alone";
+  EXPECT_THAT(text_of(results), HasSubstr("Ratios here are to smelt on old, because native has"));
+  EXPECT_THAT(text_of(results), ContainsRegex("alone +1 +new +wasm2c on old +0.75 ±0.00\n"));
 }
 
 TEST(Scores, ARuntimeThatFailsManyProgramsHasNoMean) {
@@ -90,6 +149,78 @@ TEST(Report, RanksByBestBuildAndSetsSmeltAgainstItsRival) {
   EXPECT_THAT(text_of(results), ContainsRegex("smelt +new +1.50 ±0.00 +0.75 ±0.00\n"));
   results.programs[2].cells[{"smelt", "old"}] = steady(9);
   EXPECT_THAT(text_of(results), ContainsRegex("! p3 1.50 +p. 0.75\n"));
+}
+
+TEST(Report, RanksAPeerByItsBestSetting) {
+  Results results = example();
+  results.runtimes.push_back({.name = "tuned", .peer = "wasm2c"});
+  for (int i = 0; i < 4; ++i) results.programs[i].cells[{"tuned", "old"}] = steady((i + 1) * 1.875);
+  EXPECT_THAT(Scores(results, "suite").ranking(),
+              ElementsAre(Row{"native", "native"}, Row{"smelt", "new"}, Row{"tuned", "old"}));
+  EXPECT_THAT(text_of(results), HasSubstr("wasm2c's best is tuned on old."));
+
+  Results single = module_with({{"smelt", steady(1)}, {"wasm2c", steady(2)}, {"tuned", steady(3)}});
+  single.runtimes[2].peer = "wasm2c";
+  EXPECT_EQ(Scores(single, "app").ranking().size(), 2);
+  EXPECT_THAT(text_of(single), ContainsRegex("tuned +3.00"));
+}
+
+TEST(Report, ShowsTiesInEveryFormat) {
+  const Document document = make_report(module_with({{"native", steady(1)},
+                                                     {"smelt", steady(2)},
+                                                     {"close", steady(2.05)},
+                                                     {"lucky", timed({4, 6, 6})},
+                                                     {"unlucky", steady(6)},
+                                                     {"last", steady(9)}}),
+                                        {});
+  EXPECT_THAT(render_text(document),
+              ContainsRegex("1 +native.*2= +smelt.*2= +close.*4= +lucky.*4= +unlucky.*6 +last"));
+  EXPECT_THAT(render_markdown(document), HasSubstr("| 2= | close |"));
+  EXPECT_THAT(render_html(document), HasSubstr("<td>2=</td><td>close</td>"));
+  EXPECT_THAT(render_html(document), HasSubstr(">tied at 2</text>"));
+}
+
+TEST(Verdict, OfOneModule) {
+  EXPECT_EQ(
+      verdict_of(module_with(
+          {{"native", steady(1)}, {"smelt", steady(1.5)}, {"a", steady(3)}, {"b", steady(2)}})),
+      "smelt is faster than the best peer, b (0.75 times its time), and is slower than native code "
+      "(1.50 times its time).");
+  EXPECT_EQ(verdict_of(module_with({{"smelt", steady(1)}, {"a", steady(1.03)}})),
+            "smelt cannot be told apart from the best peer, a.");
+  EXPECT_EQ(verdict_of(module_with({{"native", timed({1})}, {"smelt", timed({2})}})),
+            "smelt took 2.00 times as long as native code, but one sample cannot tell a difference "
+            "from noise.");
+  EXPECT_THAT(verdict_of(module_with({{"smelt", steady(1)}})), HasSubstr("no peer and no native"));
+  EXPECT_THAT(verdict_of(module_with({{"a", steady(1)}})), HasSubstr("smelt has no result"));
+  EXPECT_THAT(verdict_of({}), HasSubstr("smelt has no result"));
+}
+
+TEST(Verdict, OfSuitesNamesTheGroupsAndTheWorstPrograms) {
+  Results results = example();
+  for (const int i : {2, 3}) results.programs[i].group = "other";
+  results.programs[2].cells[{"wasm2c", "old"}] = steady(3 * 1.5 / 1.25);
+  results.programs[3].cells[{"wasm2c", "old"}] = steady(4 * 1.5 * 1.25);
+  EXPECT_EQ(verdict_of(results),
+            "smelt is faster than the best peer on suite, and cannot be told apart from it on "
+            "other; it is slower than native code on suite and other.");
+  EXPECT_THAT(text_of(results),
+              ContainsRegex("other +2 +new +1.50 ±0.00 +wasm2c on old +1.00 ±0.00\n"));
+  EXPECT_THAT(text_of(results), ContainsRegex("other +p4 0.80 +p3 1.25 +p. 1.50\n"));
+}
+
+TEST(Report, SummarisesABuildThatEveryPeerCanRunToo) {
+  EXPECT_THAT(text_of(example()), ContainsRegex("suite +4 +new +1.50 [^\n]*\n"
+                                                " +suite +4 +old +1.80 ±0.00 +wasm2c +0.90 "));
+}
+
+TEST(Report, AddsUpTheCompilesOfManyModules) {
+  Results results = example();
+  for (int i = 0; i < 50; ++i) {
+    results.compilations.push_back({{"smelt", "new"}, "m" + std::to_string(i), {1, 2, 1024}, 2});
+  }
+  EXPECT_THAT(text_of(results),
+              ContainsRegex("50 modules +smelt +100 s +50.0 s +1.0 KiB +100 B\n"));
 }
 
 TEST(Report, MarksNoisyCells) {
@@ -163,6 +294,18 @@ TEST(ResultsFile, RoundTripsAndRefusesOtherFiles) {
   EXPECT_EQ(to_json(load(json)), json);
   EXPECT_EQ(text_of(load(json)), text_of(example()));
 
+  Results extended = example();
+  extended.runtimes[2].peer = "another";
+  extended.programs[0].uncounted = "a reason";
+  extended.programs[0].stride = 2;
+  for (auto& [row, cell] : extended.programs[0].cells)
+    cell.samples.resize(cell.verdict.ok() ? 2 : 0);
+  const Results loaded = load(to_json(extended));
+  EXPECT_EQ(loaded.runtimes[2].peer, "another");
+  EXPECT_EQ(loaded.programs[0].uncounted, "a reason");
+  EXPECT_THAT(make_report(loaded, {})[0].text, HasSubstr("3 samples (2 for 1 slow program)"));
+  extended.programs[0].stride = 0;
+
   Results uneven = example();
   uneven.programs[0].cells[{"smelt", "old"}].samples.pop_back();
   for (const auto& [text, message] : std::map<std::string, std::string>{
@@ -171,6 +314,7 @@ TEST(ResultsFile, RoundTripsAndRefusesOtherFiles) {
            {"[1]", "r.json: not a file that"},
            {std::string(100000, '['), "r.json: nested too deeply"},
            {R"({"format": "smelt-bench", "version": 2})", "format version 2"},
+           {to_json(extended), "the stride of p1 is zero"},
            {to_json(uneven), "the samples of p1 on smelt are damaged"}}) {
     EXPECT_THAT([&] { load(text); }, ThrowsMessage<Error>(HasSubstr(message)));
   }

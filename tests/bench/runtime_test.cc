@@ -5,7 +5,9 @@
 
 #include "bench/workload.h"
 #include "support/error.h"
+#include "support/process.h"
 #include "support/temp_dir.h"
+#include "support/text.h"
 
 namespace smelt::bench {
 namespace {
@@ -66,12 +68,46 @@ TEST(RuntimesFile, ErrorsNameTheLine) {
 
 TEST(Runtimes, AreSelectedByPatternInTheirOwnOrder) {
   EXPECT_THAT(names_of(select_runtimes(read(""), {"wasmer-*", "native"})),
-              ElementsAre("native", "wasmer-llvm", "wasmer-cranelift"));
+              ElementsAre("native", "wasmer-llvm", "wasmer-llvm-stock", "wasmer-cranelift"));
   EXPECT_THAT(names_of(select_runtimes(read(""), {})),
               testing::Not(testing::Contains("smelt-pgo")));
   EXPECT_THAT(names_of(select_runtimes(read(""), {"default", "smelt-pgo"})),
               testing::IsSupersetOf({"smelt", "smelt-pgo", "wavm"}));
   EXPECT_THROW(select_runtimes(read(""), {"wasmre"}), UsageError);
+}
+
+TEST(Runtimes, EachPeerHasItsTunedSettingByDefault) {
+  const std::vector<Runtime> usual = select_runtimes(read(""), {});
+  for (const auto& [peer, option] :
+       std::map<std::string, std::string>{{"wasm2c", "-DWASM_RT_ALLOW_SEGUE=1"},
+                                          {"wamr", "--enable-segue"},
+                                          {"wasmtime", "inlining=y"},
+                                          {"node", "--experimental-wasm-revectorize"},
+                                          {"deno", "--experimental-wasm-revectorize"}}) {
+    std::vector<bool> tuned;
+    for (const Runtime& runtime : usual) {
+      if (runtime.name != peer && runtime.peer != peer) continue;
+      EXPECT_TRUE(mentions(runtime.compile, "{options}") || mentions({runtime.run}, "{options}"));
+      tuned.push_back(mentions({runtime.options}, option));
+    }
+    EXPECT_THAT(tuned, testing::UnorderedElementsAre(false, true)) << peer;
+  }
+  EXPECT_EQ(read("[mine]\nlike = wasm2c-segue").back().peer, "");
+}
+
+TEST(Runtimes, OneForAnotherArchitectureIsMissing) {
+  const Verdict verdict =
+      find_runtime(read("[a]\nrun = true\narchitecture = vax").back(), {}).info.verdict;
+  EXPECT_EQ(verdict.status, Status::Missing);
+  EXPECT_EQ(verdict.reason, "it is only for vax");
+}
+
+TEST(Runtimes, DependOnTheContentOfProgramsOnThePath) {
+  const auto identity = [](const std::string& file) {
+    return find_runtime({.run = {"true"}, .depends = {file}}, {}).identity;
+  };
+  EXPECT_EQ(identity("sh"), identity(find_program("sh").value()));
+  EXPECT_THAT(select_runtimes(read(""), {"wamr"})[0].depends, ElementsAre("wamrc"));
 }
 
 TEST(Placeholders, AreNeverSplitOrExpandedTwice) {
@@ -103,6 +139,42 @@ TEST(Suite, HasTheBuildsThatExist) {
   write_file(suite / "programs.txt", "smelt-bench-suite 1 a\nfast one m\n");
   EXPECT_THAT([&] { read_suite(suite.path(), workload); },
               ThrowsMessage<Error>(HasSubstr("programs.txt:2: expected")));
+}
+
+// Runs sodium-programs.sh with a compiler that writes empty files.
+Workload sodium_suite(const fs::path& work, const std::string& kind, const Words& options) {
+  const fs::path source = work / "source";
+  for (const char* file :
+       {"build.zig", "src/a.c", "test/default/sign.c", "test/default/sodium_utils4.c"}) {
+    make_directories((source / file).parent_path());
+    write_file(source / file, "");
+  }
+  make_directories(work / "core/bin");
+  write_file_atomically(work / "core/bin/llvm-objcopy", "#!/bin/sh\n", /*executable=*/true);
+  write_file_atomically(work / "zig", "#!/bin/bash\n[[ $1 != cc ]] || : >\"${*: -1}\"\n",
+                        /*executable=*/true);
+  Words command = {fs::path(SMELT_SOURCE_DIR) / "bench/scripts/sodium-programs.sh", kind, source,
+                   "plain"};
+  command.insert(command.end(), options.begin(), options.end());
+  const ProcessResult result = run_process(
+      command,
+      {.environment = {"SMELT_DEV_HOME=" + work.native(), "SMELT_ZIG=" + (work / "zig").native()}});
+  EXPECT_TRUE(result.ok()) << result.err;
+  Workload workload;
+  read_suite(trim(result.out), workload);
+  for (const Module& module : workload.modules) EXPECT_EQ(module.files.size(), 1) << module.name;
+  return workload;
+}
+
+TEST(Suite, LibsodiumsBenchmarksHaveAModuleEachAndItsTestsShareOne) {
+  const TempDir work;
+  const Workload benchmarks = sodium_suite(work.path(), "benchmarks", {});
+  ASSERT_EQ(benchmarks.modules.size(), 2);
+  EXPECT_EQ(benchmarks.programs[0].uncounted, "");
+  EXPECT_THAT(benchmarks.programs[1].uncounted, HasSubstr("turns into memset"));
+  EXPECT_EQ(sodium_suite(work.path(), "benchmarks", {"--shared"}).modules.size(), 1);
+  EXPECT_EQ(sodium_suite(work.path(), "tests", {}).modules.size(), 1);
+  EXPECT_EQ(sodium_suite(work.path(), "tests", {"--separate"}).modules.size(), 2);
 }
 
 }  // namespace
