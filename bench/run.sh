@@ -9,15 +9,17 @@ usage() {
   cat <<'END'
 usage: ./dev bench [OPTIONS...]
 
-With no options: both suites, four builds and every runtime, sampled for at most 18 minutes.
+With no options: every suite but `large`, on every runtime, sampled for at most 18 minutes.
 
-  --quick            the two SIMD builds, for at most 3 minutes
-  --tune             native code, smelt and wasm2c on the two SIMD builds, for at most 2 minutes
+  --quick            the SIMD builds of libsodium and general, for at most 3 minutes
+  --tune             the same on native code, smelt and wasm2c, for at most 2 minutes
   --self-check       native code against a copy of itself, which should score 1.00
-  --suites A,B       libsodium, general or both
-  --builds A,B       of plain, lime1, lime1+simd128 and lime1+simd128+wide_arithmetic
+  --suites A,B       of libsodium, general, real and large; large takes long to compile
+  --builds A,B       of plain, lime1, lime1+simd128 and lime1+simd128+wide_arithmetic;
+                     by default real has the middle two, and large has only lime1
   --sodium-src DIR   any libsodium source tree, instead of 1.0.22
-  --separate         a module for each of libsodium's programs, instead of one for all
+  --separate         a module for each of libsodium's programs (the default)
+  --shared           one module for them all (the default of --quick, --tune and --self-check)
   --build-cost ...   what compiling costs instead; it comes first, and has its own --help
   --embedding        the cost of a call and of an instance instead, beside stock wasm2c's
 
@@ -31,10 +33,9 @@ END
 smelt=${SMELT:?run this as ./dev bench}
 output=${SMELT_BUILD_DIR:?run this as ./dev bench}/bench
 simd_builds=lime1+simd128,lime1+simd128+wide_arithmetic
-suites=libsodium,general
-builds=
-sodium_source=
-layout=()
+real_builds=lime1,lime1+simd128
+suites='' builds='' sodium_source='' layout=''
+brief=false
 preset=(--budget 1080)
 runtimes=default
 options=()
@@ -42,43 +43,76 @@ while (($#)); do
   [[ $1 != --*=* ]] || set -- "${1%%=*}" "${1#*=}" "${@:2}"
   case $1 in
     --suites | --builds | --runtimes | --sodium-src | --variant) (($# > 1)) || die "$1 needs a value" ;;&
-    --quick) preset=(--budget 180) builds=${builds:-$simd_builds} ;;
-    --tune) preset=(--budget 120) builds=${builds:-$simd_builds} runtimes=native,portable,smelt,wasm2c ;;
-    --self-check) preset=() builds=plain runtimes=native,native-copy ;;
+    --quick) brief=true preset=(--budget 180) ;;
+    --tune) brief=true preset=(--budget 120) runtimes=native,portable,smelt,wasm2c,wasm2c-segue ;;
+    --self-check) brief=true preset=() builds=${builds:-plain} runtimes=native,native-copy ;;
     --suites) suites=$2 && shift ;;
     --builds) builds=$2 && shift ;;
     --runtimes) chosen_runtimes=$2 && shift ;;
     --sodium-src) sodium_source=$2 && shift ;;
     --variant) options+=("--variant=$2") && shift ;;
-    --separate) layout=(--separate) ;;
+    --separate | --shared) layout=$1 ;;
     -h | --help) usage && exit ;;
     *) options+=("$1") ;;
   esac
   shift
 done
 
-IFS=, read -ra build_list <<<"$builds"
-((${#build_list[@]})) || build_list=("${wasm_builds[@]}")
-for build in "${build_list[@]}"; do
+if $brief; then
+  suites=${suites:-libsodium,general} layout=${layout:---shared} usual_builds=$simd_builds
+  # This leaves out libsodium's slow programs. The limit holds for every suite of the run.
+  if [[ ,$suites, != *,real,* ]]; then
+    preset+=(--longest-iteration 10)
+  elif [[ ,$suites, == *,libsodium,* ]]; then
+    preset+=(--longest-iteration 150)
+  fi
+else
+  suites=${suites:-libsodium,general,real} layout=${layout:---separate} usual_builds=${wasm_builds[*]}
+fi
+for build in ${builds//,/ }; do
   [[ " ${wasm_builds[*]} " == *" $build "* ]] || die "no build is named '$build': ${wasm_builds[*]}"
-  preset+=(--builds "$build")
 done
+for suite in ${suites//,/ }; do
+  [[ $suite =~ ^(libsodium|general|real|large)$ ]] ||
+    die "no suite is named '$suite': libsodium general real large"
+done
+
+# choose_builds A,B: sets `build_list` to the user's builds or else to these, and has them measured.
+choose_builds() {
+  local build
+  IFS=', ' read -ra build_list <<<"${builds:-$1}"
+  for build in "${build_list[@]}"; do preset+=(--builds "$build"); done
+}
 
 for suite in ${suites//,/ }; do
   case $suite in
     libsodium)
+      choose_builds "$usual_builds"
       [[ -n $sodium_source ]] || sodium_source=$("$scripts/fetch-sodium.sh")
-      folder=$("$scripts/sodium-programs.sh" benchmarks "$sodium_source" "${layout[@]}" \
+      folder=$("$scripts/sodium-programs.sh" benchmarks "$sodium_source" "$layout" \
         "${build_list[@]}" native portable)
       ;;
-    general) folder=$("$scripts/build-general.sh" "${build_list[@]}" native) ;;
-    *) die "no suite is named '$suite': libsodium general" ;;
+    general)
+      choose_builds "$usual_builds"
+      folder=$("$scripts/build-general.sh" "${build_list[@]}" native)
+      ;;
+    real)
+      choose_builds "$real_builds"
+      folder=$("$scripts/build-real.sh" real "${build_list[@]}" native)
+      ;;
+    large)
+      choose_builds lime1
+      folder=$("$scripts/build-real.sh" large lime1 native)
+      [[ ! -f $folder/lime1/input.js ]] || preset+=(--input "$folder/lime1/input.js")
+      # esbuild is written in Go too.
+      preset+=(--runtimes-file "$scripts/../build-cost/gofmt.ini")
+      ;;
   esac
-  preset+=(--suite "$folder")
+  [[ -z $folder ]] || preset+=(--suite "$folder")
 done
 "$scripts/install-peers.sh"
 
 mkdir -p "$output"
-PATH=$tools/peers-bin:$PATH exec "$smelt" bench --cache "$tools/bench/cache" --timeout 20 \
+PATH=$tools/peers-bin:$PATH exec "$smelt" bench --cache "$tools/bench/cache" --timeout 120 \
   --runtimes "${chosen_runtimes:-$runtimes}" --json "$output/results.json" \
   --html "$output/report.html" "${preset[@]}" "${options[@]}"

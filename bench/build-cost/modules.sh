@@ -1,29 +1,13 @@
 # shellcheck shell=bash disable=SC2154 # tools, here and work are set by build-cost.sh.
 # The modules of the build-cost suite: fetched, built or generated.
 
-# unpack_npm PACKAGE FOLDER
-unpack_npm() {
-  (cd "$2" && npm pack --silent "$1" >/dev/null && tar xzf ./*.tgz && rm ./*.tgz) ||
-    die "npm could not fetch $1"
-}
-
-# npm_file PACKAGE PATH
-npm_file() {
-  local folder=$tools/bench/npm/${1//[@\/]/_}
-  once "$folder" unpack_npm "$1" || exit 1
-  echo "$folder/package/$2"
-}
+# shellcheck source=bench/scripts/packages.sh
+source "$here/scripts/packages.sh"
 
 # Leaves gofmt.wasm, the native gofmt, and input.go, a large file from Go's own sources.
 build_gofmt() {
-  local conda root go=$tools/go/bin/go
-  if [[ ! -x $go ]]; then
-    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-      die "installing Go needs micromamba, mamba or conda"
-    "$conda" create -y -q -p "$tools/go" --override-channels -c conda-forge go-nocgo=1.26.3 >&2 ||
-      die "could not install Go"
-  fi
-  export GOCACHE=$tools/bench/go-cache GOTOOLCHAIN=local CGO_ENABLED=0
+  local root go
+  use_go || exit 1
   root=$("$go" env GOROOT)
   {
     GOOS=wasip1 GOARCH=wasm "$go" build -trimpath -o "$1/gofmt.wasm" cmd/gofmt &&
