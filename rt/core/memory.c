@@ -142,12 +142,29 @@ void smelt_memory_release(smelt_memory* memory) {
   *memory = (smelt_memory){0};
 }
 
+// A guest that has grown its memory by a large page means to use it, and gets large pages for all
+// that are wholly open. Until then it has small ones, so that a small instance stays cheap.
+static void enlarge_pages(const smelt_memory* memory, uint64_t size_before) {
+  const uintptr_t mask = SMELT_LARGE_PAGE - 1;
+  uint64_t threshold = (memory->type.minimum << memory->type.page_size_log2) + SMELT_LARGE_PAGE;
+  if (memory->size < threshold) return;
+  uintptr_t base = (uintptr_t)memory->base;
+  uintptr_t old_end = base + (uintptr_t)size_before;
+  uintptr_t from = size_before < threshold ? (base + mask) & ~mask : old_end & ~mask;
+  uintptr_t to = (base + (uintptr_t)memory->size) & ~mask;
+  if (to <= from) return;
+  uintptr_t used = (uintptr_t)lesser((old_end + mask) & ~mask, to);
+  smelt_enlarge_pages(memory->base + (from - base), used > from ? used - from : 0, to - from);
+}
+
 uint64_t smelt_memory_grow(smelt_memory* memory, uint64_t pages) {
   if (memory->type.shared) pthread_mutex_lock(&shared_growth);
   unsigned shift = memory->type.page_size_log2;
   uint64_t size = memory->size;
   bool grown =
       pages <= (memory->size_limit - size) >> shift && resize(memory, size + (pages << shift));
+  // A memory that moves has to stay one mapping, with one kind of page.
+  if (grown && (memory->type.guarded || reserves_maximum(memory))) enlarge_pages(memory, size);
   if (memory->type.shared) pthread_mutex_unlock(&shared_growth);
   return grown ? size >> shift : UINT64_MAX;
 }

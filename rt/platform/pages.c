@@ -42,6 +42,15 @@ bool smelt_replace_pages(uint8_t* base, size_t size) {
          MAP_FAILED;
 }
 
+void smelt_enlarge_pages(uint8_t* base, size_t used, size_t size) {
+#ifdef __linux__
+  enum { COLLAPSE = 25 };  // MADV_COLLAPSE, from Linux 6.1, which older headers lack
+  if (madvise(base, size, MADV_HUGEPAGE) == 0 && used > 0) (void)madvise(base, used, COLLAPSE);
+#else
+  (void)base, (void)used, (void)size;
+#endif
+}
+
 uint64_t smelt_address_space_limit(void) {
   struct rlimit limit;
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return UINT64_MAX;

@@ -21,6 +21,12 @@ bool smelt_close_pages(uint8_t* base, size_t size);
 // Puts open pages of zeros in their place, and gives back the memory that they held.
 bool smelt_replace_pages(uint8_t* base, size_t size);
 
+// Asks for large pages in an open range, which spare the processor most of its misses in
+// translating addresses. The small pages among the first `used` bytes are replaced at once. Nothing
+// may come of it, and the contents stay as they are.
+enum { SMELT_LARGE_PAGE = 2 << 20 };
+void smelt_enlarge_pages(uint8_t* base, size_t used, size_t size);
+
 // The process's limit in bytes, or UINT64_MAX if it has none.
 uint64_t smelt_address_space_limit(void);
 
