@@ -12,16 +12,16 @@ weaken calls tables \
 weaken multiply products \
   'return rest.empty() && most < kWord' 'return most > 0 && most < kWord'
 weaken bulk bulk \
-  'return pieces;' 'std::ranges::reverse(pieces); return pieces;'
+  'std::ranges::rotate(pieces, pieces.end() - 1);' ';'
 weaken frames frames \
-  'distance(region, region.safe_end)' 'distance(region, region.safe_end - 1)'
+  'out_.i64(region.size())' 'out_.i64(region.size() - 1)'
 weaken bounds frames \
   'offset + inst.size > fact.extent' 'offset + inst.size > fact.extent + 1'
 weaken sink products \
-  'release_overlapping(i);' ';'
+  '(is_store || body_[other].op == Op::Store) &&' 'is_store &&'
 weaken forward frames \
-  'content.reach.may_overlap(reach, module_)' \
-  'content.reach.address.root == reach.address.root && content.reach.may_overlap(reach, module_)'
+  'aliases_.may_overlap(content.reach, reach)' \
+  'content.reach.address.root == reach.address.root && aliases_.may_overlap(content.reach, reach)'
 weaken carries products \
   'body.arg(sum, 0) == addend || body.arg(sum, 1) == addend' 'addend != kNone'
 weaken loops loops \
@@ -32,5 +32,9 @@ weaken loops loops \
   'require(out_.op(Op::I64LeU, {above_least,' '(out_.op(Op::I64LeU, {above_least,'
 weaken loops loops \
   'steps_[k].offset != model.offset + shift' 'false'
+weaken loops vectors \
+  'clash.least, clash.most);' 'clash.least, clash.least);'
+weaken loops vectors \
+  '? start : out_.v128({})' '? start : start'
 weaken dispatch dispatch \
   'inst.op == Op::Label || inst.op == Op::Loop) constants' 'inst.op == Op::Loop) constants'

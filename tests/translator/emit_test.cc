@@ -15,6 +15,23 @@ TEST(Emit, FunctionsKeepTheirNamesAndReadAsExpressions) {
                         "  return U32(l0 + 4) + (l1 << 2);\n}"));
 }
 
+TEST(Emit, OnlyALoopThatStirsManyIntegersKeepsThemScalar) {
+  const auto kept = [](int count) {
+    std::string locals;
+    std::string round;
+    for (int k = 0; k < count; ++k) {
+      locals += " i32";
+      round += "(local.set " + std::to_string(k) + " (i32.rotl (local.get " + std::to_string(k) +
+               ") (local.get " + std::to_string((k + 1) % count) + ")))";
+    }
+    const Optimized optimized("(func (export \"f\") (param" + locals + ") (loop " + round +
+                              " (br_if 0 (local.get 0))))");
+    return occurrences(emit_c(optimized.module, {}).units.at(0), "SMELT_SCALAR");
+  };
+  EXPECT_EQ(kept(8), 8);
+  EXPECT_EQ(kept(3), 0);
+}
+
 TEST(Emit, NamesStayData) {
   const Translation translation = emit_c(Optimized(R"((import "*/" "\"\\\0a#error" (func))
       (func (export "*/ ??/\0a#error")))")

@@ -123,12 +123,26 @@ TEST(Frames, CanBeTurnedOff) {
       occurrences(Optimized(kFramed, {.disabled_passes = {"frames"}}).ir(), "store32 checked"), 5);
 }
 
-TEST(Bulk, AShortCopyStoresItsLastPieceFirst) {
-  const std::string ir = Optimized(R"((memory 1) (func (export "f") (param i32 i32)
-      (memory.copy (local.get 0) (local.get 1) (i32.const 24))))")
-                             .ir();
-  EXPECT_THAT(ir, testing::ContainsRegex(
-                      "load128 pinned m0.0 %1\n  store128 checked m0.8 .*store128 pinned m0.0"));
+TEST(Frames, APointerThatMayBeASentinelIsNotChecked) {
+  const auto checked_on_entry = [](const std::string& test) {
+    std::string text = "(memory 1) (func (export \"f\") (param i32) " + test;
+    for (int k = 1; k <= 8; ++k) {
+      text += "(i32.store8 (i32.add (local.get 0) (i32.const " + std::to_string(k) +
+              ")) (i32.const 0))";
+    }
+    return Optimized(text + ")").count("accesses checked on entry");
+  };
+  EXPECT_EQ(checked_on_entry(""), 8);
+  EXPECT_EQ(checked_on_entry("(br_if 0 (i32.eq (local.get 0) (i32.const -1)))"), 0);
+}
+
+TEST(Bulk, AShortCopyStoresItsLastPieceFirstAndIsNoWiderThanTheModule) {
+  const std::string copy = R"((memory 1) (func (export "f") (param i32 i32)
+      (memory.copy (local.get 0) (local.get 1) (i32.const 24))))";
+  EXPECT_THAT(Optimized(copy).ir(),
+              testing::ContainsRegex("load64 pinned m0.8 %1\n  store64 checked m0.16 "));
+  EXPECT_THAT(Optimized(copy + "(func (drop (v128.const i64x2 0 0)))").ir(),
+              testing::ContainsRegex("load128 pinned m0.0 %1\n  store64 checked m0.16 "));
 }
 
 TEST(Order, PlainStoresAreFencedFromAccessesThatMayFault) {

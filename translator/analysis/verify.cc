@@ -98,9 +98,14 @@ class Verifier {
   void check_types() const {
     const Inst& inst = body_[at_];
     if (const OpInfo& op = info(inst.op); op.is_typed()) {
-      require(inst.operand_count == op.arity() && inst.type == op.result(), "wrong signature");
+      const bool is_paired = inst.type == Type::V256 && op.result() == Type::V128;
+      const auto meant = [&](Type type) {
+        return is_paired && type == Type::V128 ? Type::V256 : type;
+      };
+      require(inst.operand_count == op.arity() && inst.type == meant(op.result()),
+              "wrong signature");
       for (std::size_t i = 0; i < inst.operand_count; ++i) {
-        require(operand(i) == op.operand(i), "an operand has the wrong type");
+        require(operand(i) == meant(op.operand(i)), "an operand has the wrong type");
       }
       return;
     }

@@ -11,6 +11,7 @@
 
 #include "translator/analysis/loop_forest.h"
 #include "translator/emit/calls.h"
+#include "translator/emit/recurrences.h"
 #include "translator/emit/values.h"
 #include "translator/emit/whole.h"
 
@@ -73,8 +74,10 @@ std::string short_access(std::string type) {
 
 std::string base_of(Index memory) { return memory == 0 ? "mem" : fmt::format("mem{}", memory); }
 
-Index destination(const Inst& br) {
-  return br.shortcut == 0 ? br.label : static_cast<Index>(br.shortcut - 1);
+std::string with_hint(ir::Hint hint, const std::string& condition) {
+  constexpr const char* kMacros[] = {"", "SMELT_UNLIKELY", "SMELT_LIKELY"};
+  if (hint == ir::Hint::None) return condition;
+  return fmt::format("{}({})", kMacros[static_cast<int>(hint)], condition);
 }
 
 class FunctionWriter {
@@ -87,12 +90,13 @@ class FunctionWriter {
         loops_(body_),
         values_(module_, body_, loops_, out_),
         whole_(find_whole_loads(module_, module_.functions[function])),
+        stays_scalar_(find_scalar_recurrences(body_, loops_)),
         targeted_(body_.label_count) {}
 
   std::string write() {
     for (Index i = 0; i < body_.size(); ++i) {
       for (const Index label : body_.targets(i))
-        targeted_[body_[i].op == Op::Br ? destination(body_[i]) : label] = true;
+        targeted_[body_[i].op == Op::Br ? body_[i].destination() : label] = true;
       if (has(body_[i].op, ir::kAccesses)) memories_.insert(body_[i].memory);
     }
     if (unit_.plan.has_guarded_memory) unit_.require_header("<smelt/guard.h>");
@@ -138,8 +142,7 @@ class FunctionWriter {
     for (const Index index : used) {
       if (index < module_.signature_of(function_).params.size()) continue;
       const Type type = body_.variables[index];
-      text += fmt::format("  {} l{} = {};\n", c_type(type), index,
-                          type == Type::V128 || type == Type::I128 ? "{0}" : "0");
+      text += fmt::format("  {} l{} = {};\n", c_type(type), index, size_of(type) > 8 ? "{0}" : "0");
     }
     return text;
   }
@@ -164,6 +167,7 @@ class FunctionWriter {
       values_.statement(i, expression(i) + ";");
     }
     if (has(inst.op, ir::kGrows) && !has(inst.op, ir::kEnds)) reload_memories(i);
+    if (stays_scalar_[i]) values_.statement(i, fmt::format("SMELT_SCALAR(l{});", inst.variable));
   }
 
   void control(Index i) {
@@ -185,17 +189,11 @@ class FunctionWriter {
         indent(loops_.depth(i) - 1);
         if (inst.label == rolled_loop_) values_.statement(i, "}");
         break;
-      case Op::Br: values_.statement(i, jump(destination(inst))); break;
-      case Op::BrIf: {
-        std::string condition = bare(i, 0);
-        const ir::Hint hint = inst.hint;
-        if (hint != ir::Hint::None) {
-          condition =
-              fmt::format("SMELT_{}LIKELY({})", hint == ir::Hint::Likely ? "" : "UN", condition);
-        }
-        values_.statement(i, fmt::format("if ({}) {}", condition, jump(inst.label)));
+      case Op::Br: values_.statement(i, jump(inst.destination())); break;
+      case Op::BrIf:
+        values_.statement(
+            i, fmt::format("if ({}) {}", with_hint(inst.hint, bare(i, 0)), jump(inst.label)));
         break;
-      }
       case Op::BrTable: branch_table(i); break;
       case Op::Return: values_.statement(i, "return" + results(i) + ";"); break;
       default: values_.statement(i, "return" + unit_.zero_results(type()) + ";");
@@ -231,7 +229,10 @@ class FunctionWriter {
       cases[labels[first]] +=
           k == first ? fmt::format("case {}: ", k) : fmt::format("case {} ... {}: ", first, k);
     }
-    values_.statement(i, fmt::format("switch ({}) {{", operand(i, 0)));
+    std::string selector = operand(i, 0);
+    if (body_[i].expected != 0)
+      selector = fmt::format("SMELT_EXPECT({}, {})", selector, body_[i].expected - 1);
+    values_.statement(i, fmt::format("switch ({}) {{", selector));
     for (const auto& [label, text] : cases)
       values_.statement(i, fmt::format("  {}{}", text, jump(label)));
     values_.statement(i, "  default: " + jump(labels.back()));
@@ -274,6 +275,7 @@ class FunctionWriter {
             "smelt_memory_load_run({0}, {1}, &{2}[{3}], &self->data_dropped[{3}], {4})",
             unit_.memory(module_.data[inst.segment].memory), unit_.data(), unit_.data_segments(),
             inst.segment, bare(i, 0));
+      case Op::HasV256: unit_.require_header("<smelt/v256.h>"); return "SMELT_HAS_V256";
       case Op::RefFunc: return fmt::format("(ref){}", unit_.func(inst.function));
       case Op::Payload:
         return fmt::format("smelt_payload({})[{}].{}", bare(i, 0), inst.member,
@@ -353,11 +355,12 @@ class FunctionWriter {
       unit_.require_header(has(inst.op, ir::kSimde) ? "<smelt/simde.h>" : "<smelt/simd.h>");
     }
     std::string text;
-    if (op.c_form.empty()) {
-      text = op.text;
+    const bool is_paired = inst.type == Type::V256 && op.result() == Type::V128;
+    if (op.c_form.empty() || is_paired) {
+      text = std::string(op.text) + (is_paired ? "_x2" : "");
       std::ranges::replace(text, '.', '_');
       for (Index k = 0; k < inst.operand_count; ++k) text += (k == 0 ? "(" : ", ") + bare(i, k);
-      return text + ")";
+      return text + (inst.has_vector() ? ", " + placeholder(i, 'v') : "") + ")";
     }
     for (std::size_t k = 0; k < op.c_form.size(); ++k) {
       if (op.c_form[k] == '$') {
@@ -412,6 +415,7 @@ class FunctionWriter {
   analysis::LoopForest loops_;
   Values values_;
   std::vector<bool> whole_;
+  std::vector<bool> stays_scalar_;
   std::vector<bool> targeted_;
   std::set<Index> memories_;
   Index rolled_loop_ = ir::kNone;

@@ -49,8 +49,8 @@ struct Inst {
   Op op : 10 = Op::Const;
   Type type : 4 = Type::None;
   Access access : 2 = Access::Checked;
-  std::uint16_t size : 5 = 0;  // the bytes that it reads or writes
-  std::uint16_t operand_count : 11 = 0;
+  std::uint16_t size : 6 = 0;  // the bytes that it reads or writes
+  std::uint16_t operand_count : 10 = 0;
   Index first_operand = 0;
   Index origin : 30 = 0;  // the offset in the module of the instruction that it comes from
   Reason reason : 2 = Reason::Minimum;
@@ -64,7 +64,8 @@ struct Inst {
     Index memory;
     Index table;
     Index tag;
-    Index member;  // a position among a call's results or an exception's values
+    Index member;    // a position among a call's results or an exception's values
+    Index expected;  // if not 0, one more than the operand that a branch table mostly has
   };
   union {
     std::uint64_t imm = 0;       // any of these, likewise
@@ -85,6 +86,11 @@ struct Inst {
   void mark(Access as, Reason because) {
     access = as;
     reason = because;
+  }
+
+  // The label that a Br really goes to.
+  [[nodiscard]] Index destination() const {
+    return shortcut == 0 ? label : static_cast<Index>(shortcut - 1);
   }
 
   // Whether it uses the field `label`, or `vector`.

@@ -26,6 +26,7 @@ Type type_of_letter(char letter) {
     case 'r': return Type::Ref;
     case 'e': return Type::Exn;
     case 'w': return Type::I128;
+    case 'V': return Type::V256;
     default: return Type::None;
   }
 }

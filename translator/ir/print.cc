@@ -35,6 +35,8 @@ std::string field_text(const Body& body, const Inst& inst, std::string_view name
     return fmt::format(" L{}", fmt::join(body.branch_tables[inst.branch_table], " L"));
   if (name == "shortcut")
     return inst.shortcut == 0 ? "" : fmt::format(" to L{}", inst.shortcut - 1);
+  if (name == "expected")
+    return inst.expected == 0 ? "" : fmt::format(" expects {}", inst.expected - 1);
   if (name == "hint") return kHintNames[static_cast<int>(inst.hint)];
   if (name == "is_bounded") return inst.is_bounded != 0 ? " bounded" : "";
   if (name == "closes_cycle") return inst.closes_cycle != 0 ? " recursive" : "";

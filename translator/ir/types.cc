@@ -69,6 +69,7 @@ unsigned size_of(Type type) {
     case Type::F64:
     case Type::Ref:
     case Type::Exn: return 8;
+    case Type::V256: return 32;
     default: return 16;
   }
 }
@@ -84,12 +85,13 @@ const char* to_text(Type type) {
     case Type::Ref: return "ref";
     case Type::Exn: return "exn";
     case Type::I128: return "i128";
+    case Type::V256: return "v256";
     case Type::Tuple: return "tuple";
   }
   return "";
 }
 
-char letter_of(Type type) { return "-iIfFvrew-"[static_cast<int>(type)]; }
+char letter_of(Type type) { return "-iIfFvrewV-"[static_cast<int>(type)]; }
 
 // ---- Equality ----
 

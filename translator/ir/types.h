@@ -12,9 +12,9 @@ namespace smelt::ir {
 using Index = std::uint32_t;
 inline constexpr Index kNone = UINT32_MAX;
 
-// What code needs to know of a value. Ref and Exn, an exnref, are pointers. I128 exists only inside
-// functions, and Tuple is the type of a call with several results.
-enum class Type : std::uint8_t { None, I32, I64, F32, F64, V128, Ref, Exn, I128, Tuple };
+// What code needs to know of a value. Ref and Exn, an exnref, are pointers. I128 and V256, which
+// is two vectors, exist only inside functions. Tuple is the type of a call with several results.
+enum class Type : std::uint8_t { None, I32, I64, F32, F64, V128, Ref, Exn, I128, V256, Tuple };
 
 // What a reference points to. Bottom is below all the others, and only in unreachable code.
 enum class Heap : std::uint8_t {

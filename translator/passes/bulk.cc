@@ -3,6 +3,9 @@
 // Both must trap before writing anything. A copy loads all its pieces first, which also makes
 // overlap harmless. Then the piece that ends last is stored first: if that is in bounds, so are the
 // others.
+//
+// A processor stalls on a load that spans several recent stores. So pieces do not overlap, and
+// those of a copy are no wider than the stores that the module can make itself.
 #include <algorithm>
 #include <bit>
 
@@ -16,13 +19,14 @@ using namespace ir;
 
 constexpr std::uint64_t kLongest = 64;
 
-// Equal pieces, of which the last may overlap the one before it.
-std::vector<Inst> pieces_of(std::uint64_t length) {
-  const auto size = static_cast<std::uint8_t>(std::min<std::uint64_t>(std::bit_floor(length), 16));
-  std::vector<Inst> pieces = {{.size = size, .offset = length - size}};
-  for (std::uint64_t offset = 0; offset + size < length; offset += size) {
+// The last piece comes first.
+std::vector<Inst> pieces_of(std::uint64_t length, std::uint64_t widest) {
+  std::vector<Inst> pieces;
+  for (std::uint64_t offset = 0; offset < length; offset += pieces.back().size) {
+    const auto size = static_cast<std::uint8_t>(std::min(std::bit_floor(length - offset), widest));
     pieces.push_back({.size = size, .offset = offset});
   }
+  std::ranges::rotate(pieces, pieces.end() - 1);
   return pieces;
 }
 
@@ -38,15 +42,14 @@ Value fill_value(Body& out, Value byte, unsigned size) {
   return out.op(Op::I64Mul, {low, out.i64(0x0101010101010101)});
 }
 
-void expand(Rewriter& rewriter, const Inst& inst, Index position, std::uint64_t length) {
+void expand(Rewriter& rewriter, const Inst& inst, Index position, const std::vector<Inst>& pieces) {
   Body& out = rewriter.out;
-  const std::vector<Inst> pieces = pieces_of(length);
   std::vector<Value> values;
-  if (inst.op == Op::MemoryFill) {
-    values.assign(pieces.size(), fill_value(out, rewriter.arg(position, 1), pieces[0].size));
-  }
-  for (std::size_t k = values.size(); k < pieces.size(); ++k) {
-    Inst load = pieces[k];
+  for (Inst load : pieces) {
+    if (inst.op == Op::MemoryFill) {
+      values.push_back(fill_value(out, rewriter.arg(position, 1), load.size));
+      continue;
+    }
     load.op = Op::Load;
     load.type = load.size == 16 ? Type::V128 : Type::I64;
     load.memory = static_cast<Index>(inst.source);
@@ -74,7 +77,8 @@ void expand_bulk_operations(Module& module, Counts& counts) {
         continue;
       }
       rewriter.stand_in_for(i);
-      expand(rewriter, body[i], i, length);
+      const bool is_wide = body[i].op == Op::MemoryFill || module.features.has(Feature::Simd);
+      expand(rewriter, body[i], i, pieces_of(length, is_wide ? 16 : 8));
       counts.add(body[i].op == Op::MemoryCopy ? "copies expanded" : "fills expanded");
     }
     body = rewriter.finish();

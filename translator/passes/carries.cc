@@ -6,9 +6,11 @@
 //
 // as 128-bit numbers. So in a sum that has c among its terms, c and any two others can be traded
 // for the high word of one 128-bit addition, whose low word replaces s. The two are chosen to be
-// the high words that belong with x and y, where there are such, and zero otherwise.
+// the high words that belong with x and y, where there are such. Failing that, each is some other
+// term that can be had by the time of s, or zero.
 #include <algorithm>
 
+#include "translator/analysis/aliases.h"
 #include "translator/analysis/sum_trees.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
@@ -20,6 +22,7 @@ using namespace ir;
 using namespace analysis;
 
 constexpr std::size_t kMostTerms = 256;
+constexpr Index kFurthestLift = 256;
 
 // The addition whose carry a term is, or kNone.
 Value carried_sum(const Body& body, Value term) {
@@ -36,7 +39,7 @@ Value carried_sum(const Body& body, Value term) {
 // A wide value is named by an old one: an i128, or a low addition that is to become 128 bits wide.
 class Widener {
  public:
-  explicit Widener(const Body& body) : body_(body) {
+  Widener(const Module& module, const Body& body) : aliases_(module, body), body_(body) {
     const SumTrees trees(body);
     for (Index i = 0; i < body.size(); ++i) {
       if (trees.is_root(i)) plan(i, trees.terms(i));
@@ -52,14 +55,23 @@ class Widener {
     const auto wide = [&](Value name) {
       return body_[name].type == Type::I128 ? rewriter[name] : widened.at(name);
     };
+    // A term that comes later is lifted, with its constants.
+    const auto high_word = [&](Value term) {
+      if (term == kNone) return out.i64(0);
+      if (rewriter[term] != kNone) return rewriter[term];
+      for (const Value operand : body_.args(term)) {
+        if (rewriter[operand] == kNone) rewriter.copy(operand);
+      }
+      return rewriter.copy(term);
+    };
 
     for (Index i = 0; i < body_.size(); ++i) {
       rewriter.stand_in_for(i);
       if (const auto low = operands_.find(i); low != operands_.end()) {
         const auto operand = [&](Index k) {
-          const Value name = low->second[k];
-          return name != kNone ? wide(name)
-                               : out.op(Op::I128Make, {rewriter.arg(i, k), out.i64(0)});
+          const auto [name, high] = low->second[k];
+          if (name != kNone) return wide(name);
+          return out.op(Op::I128Make, {rewriter.arg(i, k), high_word(high)});
         };
         widened[i] = out.op(Op::I128Add, {operand(0), operand(1)});
         rewriter.replace(i, out.op(Op::I128Low, {widened[i]}));
@@ -71,7 +83,7 @@ class Widener {
         for (const Value name : high->second.high_words) add(out.op(Op::I128High, {wide(name)}));
         for (const Value term : high->second.others) add(rewriter[term]);
         rewriter.replace(i, sum);
-      } else {
+      } else if (rewriter[i] == kNone) {
         rewriter.copy(i);
       }
     }
@@ -79,6 +91,11 @@ class Widener {
   }
 
  private:
+  // Of a widened addition: a wide value, or else the old operand with a high word or with zero.
+  struct Operand {
+    Value name = kNone;
+    Value high = kNone;
+  };
   struct HighSum {
     std::vector<Value> high_words;  // of these wide values
     std::vector<Value> others;
@@ -97,25 +114,59 @@ class Widener {
         sum.others.push_back(term);
       }
     }
-    // Without a wide operand there is only a carry flag to recover, which the C compiler can do.
-    if (carries.empty() || sum.high_words.empty()) return;
+    // Without high words there is only a carry flag to recover, which the C compiler can do.
+    if (carries.empty() || (sum.high_words.empty() && sum.others.size() < 2)) return;
 
     for (const auto& [low, carry] : carries) {
       for (const Index k : {0U, 1U}) {
         const Value operand = body_.arg(low, k);
         const Value name = body_[operand].op == Op::I128Low ? body_.arg(operand, 0) : operand;
         const auto partner = std::ranges::find(sum.high_words, name);
-        operands_[low][k] = partner == sum.high_words.end() ? kNone : name;
-        if (partner != sum.high_words.end()) sum.high_words.erase(partner);
+        if (partner == sum.high_words.end()) {
+          operands_[low][k].high = take_term(sum.others, low, operand);
+        } else {
+          operands_[low][k].name = name;
+          sum.high_words.erase(partner);
+        }
       }
       sum.high_words.push_back(low);
     }
     high_sums_[root] = std::move(sum);
   }
 
+  // Any choice is right. A loaded word is likely to belong with another, and a computed one too.
+  Value take_term(std::vector<Value>& terms, Value low, Value operand) const {
+    const auto found = std::ranges::find_if(terms, [&](Value term) {
+      return (body_[term].op == Op::Load) == (body_[operand].op == Op::Load) &&
+             can_be_had(term, low);
+    });
+    if (found == terms.end()) return kNone;
+    const Value term = *found;
+    terms.erase(found);
+    return term;
+  }
+
+  // Both dominate the sum, so the earlier dominates the other. A later shift or Safe load gives the
+  // same at `low` if its operands are known by then, and nothing between branches or overwrites it.
+  [[nodiscard]] bool can_be_had(Value term, Value low) const {
+    if (term < low) return true;
+    const bool is_load = body_[term].op == Op::Load && body_[term].access == Access::Safe;
+    if ((!is_load && body_[term].op != Op::I64ShrU) || term - low > kFurthestLift) return false;
+    const auto is_known = [&](Value value) { return value < low || body_[value].op == Op::Const; };
+    if (!std::ranges::all_of(body_.args(term), is_known)) return false;
+    for (Index i = low; i < term; ++i) {
+      const Op op = body_[i].op;
+      if (has(op, kControl)) return false;
+      if (!is_load || !has(op, kWrites) || op == Op::Set) continue;
+      if (op != Op::Store || aliases_.may_overlap(Reach(body_, i), Reach(body_, term)))
+        return false;
+    }
+    return true;
+  }
+
+  Aliases aliases_;
   const Body& body_;
-  std::map<Value, std::array<Value, 2>>
-      operands_;  // of each widened addition; kNone extends by zero
+  std::map<Value, std::array<Operand, 2>> operands_;  // of each widened addition
   std::map<Value, HighSum> high_sums_;
 };
 
@@ -124,7 +175,7 @@ class Widener {
 void recover_carries(Module& module, Counts& counts) {
   for_each_body(module, [&](Index, Body& body) {
     if (!body.contains(Op::I128High)) return;
-    const Widener widener(body);
+    const Widener widener(module, body);
     if (widener.count() == 0) return;
     counts.add("additions widened", widener.count());
     body = widener.rewrite();

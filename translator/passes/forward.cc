@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "translator/analysis/addresses.h"
+#include "translator/analysis/aliases.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
 
@@ -21,12 +21,16 @@ using namespace ir;
 using namespace analysis;
 
 constexpr std::size_t kMostRemembered = 96;
+constexpr std::size_t kMostRememberedWithProducts = 256;  // which are parked by the dozen
 
 class Forwarder {
  public:
   Forwarder(const Module& module, const Body& body, Counts& counts)
       : module_(module),
         body_(body),
+        aliases_(module, body),
+        most_remembered_(body.contains(Op::I128High) ? kMostRememberedWithProducts
+                                                     : kMostRemembered),
         counts_(counts),
         rewriter_(body),
         out_(rewriter_.out),
@@ -105,11 +109,13 @@ class Forwarder {
     const Inst& inst = body_[i];
     const Memory& memory = module_.memories[inst.memory];
     const Value copy = rewriter_.copy(i);
+    if (!std::exchange(has_accessed_, true))
+      aliases_.rename([&](Value root) { return rewriter_[root]; });
     if (memory.shared || memory.limits.is64) return;
     const Reach reach(out_, copy);
     if (inst.op == Op::Store) {
       std::erase_if(contents_, [&](const Content& content) {
-        return content.reach.may_overlap(reach, module_);
+        return aliases_.may_overlap(content.reach, reach);
       });
       const Value stored = out_.arg(copy, 1);
       remember({reach, stored, inst.size < size_of(out_[stored].type), false});
@@ -135,12 +141,15 @@ class Forwarder {
   }
 
   void remember(const Content& content) {
-    if (contents_.size() == kMostRemembered) contents_.pop_front();
+    if (contents_.size() == most_remembered_) contents_.pop_front();
     contents_.push_back(content);
   }
 
   const Module& module_;
   const Body& body_;
+  Aliases aliases_;
+  std::size_t most_remembered_;
+  bool has_accessed_ = false;
   Counts& counts_;
   Rewriter rewriter_;
   Body& out_;

@@ -3,16 +3,24 @@
 // A root is an i32 that can be computed on entry: from parameters, from globals as they are then,
 // and by arithmetic that cannot trap. Take the accesses at a root plus constants, and let `base` be
 // the address with the least constant. If base + n is within the memory, then none of those that
-// end by base + n can wrap or trap, now or later, since a memory never shrinks. If base + d is
-// merely below 2^32, the sums up to d do not wrap, and their constants can be offsets.
+// end by base + n can wrap or trap, now or later, since a memory never shrinks.
 //
 // The checks have no effect. If one fails, the function hands over to an unchanged copy of itself
-// before it has done anything, so it does not matter whether the root really was a pointer. That
-// copy is slow, so a check asks only for what a working program has: the whole frame, but of a
-// parameter just the accesses on every path to a return.
+// before it has done anything, so it does not matter whether the root really was a pointer.
+//
+// That copy is slow, so a check must fail only in a program that is broken:
+//
+//   - The whole frame is checked. That fails if the stack has left the memory.
+//   - Any other root may be a sentinel, or point to memory that is not there yet. It is checked
+//     only for the accesses that are certain: they come before the function can return, grow the
+//     memory or leave in some other way. If that fails, one of them is going to trap.
+//   - Where products are parked in the frame, the other regions are checked to lie apart from it.
+//     That fails for a pointer to the free part of the stack. analysis/aliases.h reads the result.
 #include <algorithm>
+#include <set>
 
 #include "translator/analysis/addresses.h"
+#include "translator/analysis/call_graph.h"
 #include "translator/analysis/flow.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
@@ -28,26 +36,71 @@ constexpr std::int64_t kLargestFrame = 256 << 10;
 constexpr int kDeepestRoot = 4;
 constexpr std::size_t kFewestAccesses = 3;  // for each root
 
-struct OnEntry {
-  int depth = 0;  // zero if the value cannot be computed on entry
-  bool from_global = false;
+// The globals that some function lowers, and puts back as they were.
+std::set<Index> find_stack_pointers(const Module& module) {
+  std::set<Index> globals;
+  for (const Function& function : module.functions) {
+    const Body& body = function.body;
+    std::set<Value> lowered;
+    for (Index i = 0; i < body.size(); ++i) {
+      if (body[i].op != Op::GlobalSet || body[body.arg(i, 0)].type != Type::I32) continue;
+      const auto [root, constant] = split_constant(body, body.arg(i, 0));
+      if (root == kNone || body[root].op != Op::GlobalGet || body[root].global != body[i].global)
+        continue;
+      if (static_cast<std::int32_t>(constant) < 0) lowered.insert(root);
+      if (constant == 0 && lowered.contains(root)) globals.insert(body[i].global);
+    }
+  }
+  return globals;
+}
+
+// Whether a program that works can go on from here without the accesses that follow, or with more
+// memory for them.
+bool is_way_out(const Inst& inst) {
+  return inst.op == Op::Unwind || (has(inst.op, kGrows) && !is_direct_call(inst.op));
+}
+
+// Whether each function has such a way out, itself or in what it calls.
+std::vector<bool> find_ways_out(const Module& module) {
+  std::vector<bool> marked;
+  marked.reserve(module.functions.size());
+  for (const Function& function : module.functions)
+    marked.push_back(function.imported || std::ranges::any_of(function.body.code, is_way_out));
+  CallGraph(module).mark_callers(marked, [](Index, const CallGraph::Call&) { return true; });
+  return marked;
+}
+
+struct Survey {
+  std::set<Index> stack_pointers;
+  std::vector<bool> has_way_out;
 };
 
-std::vector<OnEntry> find_roots(const Body& body) {
+struct OnEntry {
+  int depth = 0;  // zero if the value cannot be computed on entry
+  bool from_stack_pointer = false;
+  bool from_elsewhere = false;
+};
+
+std::vector<OnEntry> find_roots(const Survey& survey, const Body& body) {
   std::vector<OnEntry> roots(body.size());
   bool at_entry = true;
   for (Index i = 0; i < body.size(); ++i) {
     const Inst& inst = body[i];
     at_entry = at_entry && !has_any(inst.op, kWrites | kControl);
     if (inst.type != Type::I32) continue;
-    if (inst.op == Op::Const || (at_entry && (inst.op == Op::Get || inst.op == Op::GlobalGet))) {
-      roots[i] = {1, inst.op == Op::GlobalGet};
+    if (inst.op == Op::Const) {
+      roots[i].depth = 1;
+    } else if (at_entry && (inst.op == Op::Get || inst.op == Op::GlobalGet)) {
+      const bool is_stack = inst.op == Op::GlobalGet && survey.stack_pointers.contains(inst.global);
+      roots[i] = {1, is_stack, !is_stack};
     } else if (info(inst.op).flags == kPure && inst.operand_count == 2) {
       const OnEntry& x = roots[body.arg(i, 0)];
       const OnEntry& y = roots[body.arg(i, 1)];
       const int depth = std::max(x.depth, y.depth) + 1;
-      if (x.depth > 0 && y.depth > 0 && depth <= kDeepestRoot)
-        roots[i] = {depth, x.from_global || y.from_global};
+      if (x.depth > 0 && y.depth > 0 && depth <= kDeepestRoot) {
+        roots[i] = {depth, x.from_stack_pointer || y.from_stack_pointer,
+                    x.from_elsewhere || y.from_elsewhere};
+      }
     }
   }
   return roots;
@@ -61,18 +114,28 @@ struct Member {
 
 struct Region {
   std::vector<Member> members;
-  std::int64_t lowest = INT64_MAX;   // constant
-  std::int64_t highest = INT64_MIN;  // constant
-  std::int64_t safe_end = INT64_MIN;
+  std::int64_t lowest = INT64_MAX;  // constant
+  std::int64_t end = INT64_MIN;
+  bool is_on_stack = false;
+  bool parks_products = false;
+
+  [[nodiscard]] std::uint64_t size() const { return static_cast<std::uint64_t>(end - lowest); }
 };
 
 using Regions = std::map<std::pair<Index, Value>, Region>;  // by memory and root
 
-// A position that only what runs on every path to a return dominates.
-Index last_common_position(const Body& body, const Flow& flow) {
+// A position that only certain accesses dominate. A call that is followed by `unreachable` ends the
+// program or reports a fault. It matters only if a loop may have run before it.
+Index last_certain_position(const Survey& survey, const Body& body, const Flow& flow) {
   Index common = kNone;
+  bool has_looped = false;
   for (Index i = 0; i < body.size(); ++i) {
-    if (body[i].op != Op::Return) continue;
+    const Inst& inst = body[i];
+    has_looped |= inst.op == Op::Loop;
+    const bool leaves = inst.op == Op::Return || is_way_out(inst) ||
+                        (inst.op == Op::Call && survey.has_way_out[inst.function]);
+    if (!leaves || (inst.op == Op::Call && !has_looped && body[i + 1].op == Op::Unreachable))
+      continue;
     if (common == kNone) common = i;
     while (common != i && flow.block_of(common) != 0 && !flow.dominates(common, i)) {
       const Block& above = flow.blocks()[flow.blocks()[flow.block_of(common)].dominator];
@@ -82,9 +145,14 @@ Index last_common_position(const Body& body, const Flow& flow) {
   return common == kNone ? 0 : common;
 }
 
-Regions find_regions(const Module& module, const Body& body, const Flow& flow) {
-  const std::vector<OnEntry> roots = find_roots(body);
-  const Index common = last_common_position(body, flow);
+bool stores_product(const Body& body, Index access) {
+  return body[body.args(access).back()].op == Op::I128High;
+}
+
+Regions find_regions(const Module& module, const Survey& survey, const Body& body,
+                     const Flow& flow) {
+  const std::vector<OnEntry> roots = find_roots(survey, body);
+  const Index common = last_certain_position(survey, body, flow);
   Regions regions;
   for (Index i = 0; i < body.size(); ++i) {
     const Inst& inst = body[i];
@@ -92,19 +160,24 @@ Regions find_regions(const Module& module, const Body& body, const Flow& flow) {
     if (module.memories[inst.memory].limits.is64 || module.memories[inst.memory].shared) continue;
     const Displaced address = split_constant(body, body.arg(i, 0));
     if (address.root == kNone || roots[address.root].depth == 0) continue;
-    const bool is_frame = roots[address.root].from_global;
+    const OnEntry& root = roots[address.root];
+    const bool is_frame = root.from_stack_pointer && !root.from_elsewhere;
     const std::int64_t constant = static_cast<std::int32_t>(address.constant);
     const std::int64_t end = constant + static_cast<std::int64_t>(inst.offset) + inst.size;
-    if (constant < (is_frame ? -kLargestFrame : 0) ||
-        end > (is_frame ? kLargestFrame : kLargestObject))
-      continue;
+    if (std::max(-constant, end) > (is_frame ? kLargestFrame : kLargestObject)) continue;
 
     Region& region = regions[{inst.memory, address.root}];
     region.members.push_back({i, constant, end});
+    region.is_on_stack = root.from_stack_pointer;
+    region.parks_products |= is_frame && stores_product(body, i);
+    if (!is_frame && i != common && !flow.dominates(i, common)) continue;
     region.lowest = std::min(region.lowest, constant);
-    region.highest = std::max(region.highest, constant);
-    if (is_frame || i == common || flow.dominates(i, common))
-      region.safe_end = std::max(region.safe_end, end);
+    region.end = std::max(region.end, end);
+  }
+  for (auto& [key, region] : regions) {
+    std::erase_if(region.members, [&region](const Member& member) {
+      return member.constant < region.lowest || member.end > region.end;
+    });
   }
   std::erase_if(regions,
                 [](const auto& entry) { return entry.second.members.size() < kFewestAccesses; });
@@ -126,11 +199,10 @@ bool is_worthwhile(const Module& module, const Body& body, const Flow& flow,
   std::uint64_t gain = 0;
   for (const auto& [key, region] : regions) {
     for (const Member& member : region.members) {
-      const bool saves_check = member.end <= region.safe_end && !module.memories[key.first].guarded;
-      if (saves_check || member.constant != region.lowest) gain += weight(member.position);
+      if (!module.memories[key.first].guarded || member.constant != region.lowest)
+        gain += weight(member.position);
       // A product that is stored can then stay in registers.
-      if (body[body.args(member.position).back()].op == Op::I128High)
-        gain += 2 * weight(member.position);
+      if (stores_product(body, member.position)) gain += 2 * weight(member.position);
     }
   }
   std::uint64_t cost = kCostOfCall + body.size() / kInstructionsPerGain;
@@ -148,25 +220,26 @@ class Guard {
     rewriter_.stand_in_for(region.members[0].position);
     const Value base =
         out_.op(Op::I32Add, {on_entry(root), out_.i32(static_cast<std::uint64_t>(region.lowest))});
-    if (region.safe_end != INT64_MIN) {
-      const Value end = out_.op(
-          Op::I64Add, {out_.op(Op::I64ExtendI32U, {base}), distance(region, region.safe_end)});
-      const Value size = out_.add({.op = Op::MemoryBytes, .type = Type::I64, .memory = memory});
-      out_.br_if(out_.op(Op::I64GtU, {end, size}), failed_, Hint::Unlikely);
-    }
-    if (region.highest >= region.safe_end && region.highest > region.lowest) {
-      const Value greatest =
-          out_.i32(UINT32_MAX - static_cast<std::uint64_t>(region.highest - region.lowest));
-      out_.br_if(out_.op(Op::I32GtU, {base, greatest}), failed_, Hint::Unlikely);
-    }
+    const Value end =
+        out_.op(Op::I64Add, {out_.op(Op::I64ExtendI32U, {base}), out_.i64(region.size())});
+    const Value size = out_.add({.op = Op::MemoryBytes, .type = Type::I64, .memory = memory});
+    out_.br_if(out_.op(Op::I64GtU, {end, size}), failed_, Hint::Unlikely);
     for (const Member& member : region.members) {
       Inst inst = body_[member.position];
       inst.offset += static_cast<std::uint64_t>(member.constant - region.lowest);
-      if (member.end <= region.safe_end) inst.mark(Access::Safe, Reason::Tested);
+      inst.mark(Access::Safe, Reason::Tested);
       changed_[member.position] = {inst, base};
-      counts.add(inst.access == Access::Safe ? "accesses checked on entry"
-                                             : "address sums checked on entry");
     }
+    counts.add("accesses checked on entry", region.members.size());
+  }
+
+  // Two ranges overlap if the last byte of one is in the other, or not far enough past its end.
+  void check_apart(Value root, const Region& region, Value frame_root, const Region& frame) {
+    const Value distance = out_.op(Op::I32Sub, {on_entry(root), on_entry(frame_root)});
+    const auto to_last = static_cast<std::uint64_t>(region.end - 1 - frame.lowest);
+    const Value last = out_.op(Op::I32Add, {distance, out_.i32(to_last)});
+    const Value limit = out_.i32(frame.size() + region.size() - 1);
+    out_.br_if(out_.op(Op::I32LtU, {last, limit}), failed_, Hint::Unlikely);
   }
 
   Body finish(Index fallback, const Signature& signature) {
@@ -196,10 +269,6 @@ class Guard {
   }
 
  private:
-  Value distance(const Region& region, std::int64_t to) {
-    return out_.i64(static_cast<std::uint64_t>(to - region.lowest));
-  }
-
   // NOLINTNEXTLINE(misc-no-recursion): at most kDeepestRoot deep
   Value on_entry(Value value) {
     if (const auto found = early_.find(value); found != early_.end()) return found->second;
@@ -219,17 +288,28 @@ class Guard {
 }  // namespace
 
 void check_frames(Module& module, Counts& counts) {
+  if (module.memories.empty()) return;
+  const Survey survey = {find_stack_pointers(module), find_ways_out(module)};
   const auto original_count = static_cast<Index>(module.functions.size());
   for (Index f = 0; f < original_count; ++f) {
     const Body& body = module.functions[f].body;
     if (body.size() == 0 || body.contains(Op::TailCall) || body.contains(Op::TailCallIndirect))
       continue;
     const Flow flow(body);
-    const Regions regions = find_regions(module, body, flow);
+    const Regions regions = find_regions(module, survey, body, flow);
     if (!is_worthwhile(module, body, flow, regions)) continue;
 
     Guard guard(body);
     for (const auto& [key, region] : regions) guard.check(key.first, key.second, region, counts);
+    for (const auto& [at, frame] : regions) {
+      // Anything that reaches above the stack pointer may be an object of the caller's.
+      if (!frame.parks_products || body[at.second].op != Op::GlobalGet || frame.end > 0) continue;
+      for (const auto& [key, region] : regions) {
+        if (region.is_on_stack || key.first != at.first) continue;
+        guard.check_apart(key.second, region, at.second, frame);
+        counts.add("regions checked to be apart from the frame");
+      }
+    }
     Body guarded =
         guard.finish(static_cast<Index>(module.functions.size()), module.signature_of(f));
     remove_dead_code(guarded);

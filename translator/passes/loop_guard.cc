@@ -9,18 +9,26 @@ using namespace ir;
 using namespace analysis;
 
 LoopGuard::LoopGuard(const Body& body, Rewriter& rewriter, const CountedLoop& analysis,
-                     Index failed)
-    : body_(body), rewriter_(rewriter), out_(rewriter.out), analysis_(analysis), failed_(failed) {
+                     Index failed, unsigned round)
+    : body_(body),
+      rewriter_(rewriter),
+      out_(rewriter.out),
+      analysis_(analysis),
+      failed_(failed),
+      round_(round) {
   const CountedExit& exit = analysis.exit;
   const Value counter = first(exit.counter);
   const Value limit = exit.limit == kNone ? out_.zero(out_[counter].type) : first(exit.limit);
   const bool may_wrap = exit.relation == kIfUnequal && out_[counter].type == out_[limit].type;
-  last_iteration = may_wrap ? count_to_equality(counter, limit) : count_to_bound(counter, limit);
+  last_iteration_ = may_wrap ? count_to_equality(counter, limit) : count_to_bound(counter, limit);
+  last_round = last_iteration_;
+  if (round != 1)
+    last_round = plus(out_.op(Op::I64DivU, {plus(last_iteration_, 1), out_.i64(round)}), -1);
 
   // From kFewestIterations to 2^32: a shorter loop is over before the checks would be.
-  constexpr std::uint64_t kFewestIterations = 4;
-  const Value surplus = plus(last_iteration, 1 - static_cast<std::int64_t>(kFewestIterations));
-  require(out_.op(Op::I64LeU, {surplus, out_.i64(UINT32_MAX - kFewestIterations)}));
+  constexpr std::int64_t kFewestIterations = 4;
+  const Value surplus = plus(last_round, 1 - kFewestIterations / round_);
+  require(out_.op(Op::I64LeU, {surplus, out_.i64(UINT32_MAX / round - kFewestIterations)}));
 
   std::vector<Range> ranges;
   ranges.reserve(analysis.walks.size());
@@ -116,16 +124,16 @@ Value LoopGuard::count_to_bound(Value counter, Value limit) {
 
 LoopGuard::Range LoopGuard::check_walk(const Walk& walk) {
   const Value base = widen(first(walk.address), false);
-  bases.push_back(base);
+  bases_.push_back(base);
   Value lowest = base;
   Value highest = base;
   if (walk.stride != 0) {
-    const Value travel =
-        out_.op(Op::I64Mul, {last_iteration, out_.i64(static_cast<std::uint64_t>(walk.stride))});
-    (walk.stride > 0 ? highest : lowest) = out_.op(Op::I64Add, {base, travel});
+    (walk.stride > 0 ? highest : lowest) =
+        address(bases_.size() - 1, last_round, round_ * walk.stride, (round_ - 1) * walk.stride);
   }
   if (walk.stride < 0) require(out_.op(Op::I64GeS, {lowest, out_.i64(0)}));
-  require_within(walk.memory, plus(highest, static_cast<std::int64_t>(walk.extent)));
+  spans_.push_back({lowest, plus(highest, static_cast<std::int64_t>(walk.extent))});
+  require_within(walk.memory, spans_.back().end);
 
   // For the overlap checks, only the stores count.
   std::uint64_t begin = walk.extent;
@@ -147,11 +155,46 @@ void LoopGuard::check_steady_loads(const std::vector<Range>& ranges) {
                              static_cast<std::int64_t>(body_[load].offset));
     const Value end = plus(begin, body_[load].size);
     for (std::size_t w = 0; w < ranges.size(); ++w) {
-      if (!analysis_.walks[w].stores) continue;
-      require(out_.op(Op::I32Or, {out_.op(Op::I64LeU, {end, ranges[w].begin}),
-                                  out_.op(Op::I64GeU, {begin, ranges[w].end})}));
+      if (analysis_.walks[w].stores) require_apart({begin, end}, ranges[w]);
     }
   }
+}
+
+void LoopGuard::require_apart(Range one, Range other) {
+  require(out_.op(Op::I32Or, {out_.op(Op::I64LeU, {one.end, other.begin}),
+                              out_.op(Op::I64GeU, {one.begin, other.end})}));
+}
+
+void LoopGuard::require_apart(std::size_t one, std::size_t other) {
+  require_apart(spans_[one], spans_[other]);
+}
+
+void LoopGuard::forbid_distance(std::size_t from, std::size_t to, std::int64_t least,
+                                std::int64_t most) {
+  const Value distance = out_.op(Op::I64Sub, {bases_[to], bases_[from]});
+  require(out_.op(Op::I64GtU, {plus(distance, -least), out_.i64(most - least)}));
+}
+
+// Only the whole sum is sure to be in the memory, so it is made before it becomes a pointer.
+Value LoopGuard::address(std::size_t walk, Value k, std::int64_t stride, std::int64_t offset) {
+  if (stride == 0) return plus(bases_[walk], offset);
+  const Value travel = out_.op(Op::I64Mul, {k, out_.i64(stride)});
+  return plus(out_.op(Op::I64Add, {bases_[walk], travel}), offset);
+}
+
+void LoopGuard::move_counters() {
+  const Value rounds = plus(last_round, 1);
+  for (const auto& [variable, step] : analysis_.steps) {
+    const bool is_narrow = body_.variables[variable] == Type::I32;
+    Value travel = out_.op(Op::I64Mul, {rounds, out_.i64(step * round_)});
+    if (is_narrow) travel = out_.op(Op::I32WrapI64, {travel});
+    out_.set(variable, out_.op(is_narrow ? Op::I32Add : Op::I64Add, {out_.get(variable), travel}));
+  }
+}
+
+Value LoopGuard::leaves_iterations() {
+  const Value rest = out_.op(Op::I64RemU, {plus(last_iteration_, 1), out_.i64(round_)});
+  return out_.op(Op::I32WrapI64, {rest});
 }
 
 }  // namespace smelt::passes

@@ -16,9 +16,12 @@
 // The checks have no effect, and if any fails the original loop runs. Whether stores overlap other
 // accesses does not matter here: the copy makes them in the same order, and the C compiler tests
 // for overlap before it reorders them.
+//
+// A loop over vectors may get a second copy, for targets with wider ones. pairs.cc explains it.
 #include <algorithm>
 
 #include "translator/passes/loop_guard.h"
+#include "translator/passes/pairs.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/reroll.h"
 
@@ -90,7 +93,7 @@ class FastLoop {
       if (i == analysis_.latch) out_.set(iteration_, out_.op(Op::I64Add, {k, out_.i64(1)}));
       if (i == analysis_.exit.branch) {
         const Op test = analysis_.exit.taken_to_continue ? Op::I64Ne : Op::I64Eq;
-        out_.br_if(out_.op(test, {k, guard_.last_iteration}), label(body_[i].label));
+        out_.br_if(out_.op(test, {k, guard_.last_round}), label(body_[i].label));
       } else {
         write(i, k, 1);
       }
@@ -101,7 +104,7 @@ class FastLoop {
   }
 
   bool write_rerolled(const Rerolled& rerolled) {
-    const Value iterations = out_.op(Op::I64Add, {guard_.last_iteration, out_.i64(1)});
+    const Value iterations = out_.op(Op::I64Add, {guard_.last_round, out_.i64(1)});
     const Value total = out_.op(Op::I64Mul, {iterations, out_.i64(rerolled.copies)});
     const auto in_copy = [&](Value value) {
       return std::ranges::binary_search(rerolled.first_copy, value);
@@ -120,14 +123,7 @@ class FastLoop {
     out_.set(iteration_, next);
     out_.br_if(out_.op(Op::I64Ne, {next, total}), header());
     close();
-
-    for (const auto& [variable, step] : analysis_.steps) {
-      const bool is_narrow = body_.variables[variable] == Type::I32;
-      Value travel = out_.op(Op::I64Mul, {iterations, out_.i64(step)});
-      if (is_narrow) travel = out_.op(Op::I32WrapI64, {travel});
-      out_.set(variable,
-               out_.op(is_narrow ? Op::I32Add : Op::I64Add, {out_.get(variable), travel}));
-    }
+    guard_.move_counters();
     return true;
   }
 
@@ -167,12 +163,8 @@ class FastLoop {
       rewriter_.replace(i, guard_.first(i));
     } else if (const auto member = members_.find(i); member != members_.end()) {
       const auto [walk, offset] = member->second;
-      const auto stride = static_cast<std::uint64_t>(analysis_.walks[walk].stride / parts);
-      Value address = guard_.bases[walk];
-      if (stride != 0)
-        address = out_.op(Op::I64Add, {address, out_.op(Op::I64Mul, {k, out_.i64(stride)})});
-      // Only the whole sum is sure to be in the memory, so it is made before it becomes a pointer.
-      if (offset != 0) address = out_.op(Op::I64Add, {address, out_.i64(offset)});
+      const Value address = guard_.address(walk, k, analysis_.walks[walk].stride / parts,
+                                           static_cast<std::int64_t>(offset));
       inst.offset = 0;
       inst.mark(Access::Safe, Reason::LoopGuard);
       rewriter_.copy_access(i, inst, address);
@@ -214,6 +206,14 @@ void version(const Body& body, Rewriter& rewriter, const CountedLoop& analysis, 
   const Index done = out.new_label();
   const std::optional<Rerolled> rerolled = reroll(body, analysis);
   rewriter.stand_in_for(analysis.loop.begin);
+  if (const std::optional<Pairing> pairing = plan_pairs(body, analysis, rerolled)) {
+    const Index narrow = out.new_label();
+    out.br_if(out.op(Op::I32Eqz, {out.op(Op::HasV256)}), narrow);
+    write_pairs(body, rewriter, analysis, *pairing, exact, done);
+    rewriter.stand_in_for(analysis.loop.begin);
+    out.place(narrow);
+    counts.add("vector loops paired");
+  }
   FastLoop fast(body, rewriter, analysis, exact);
   const bool falls_through = rerolled ? fast.write_rerolled(*rerolled) : fast.write_copy();
   if (falls_through) out.br(done);

@@ -61,6 +61,7 @@ void recover_carries(ir::Module& module, Counts& counts);
 void version_loops(ir::Module& module, Counts& counts);
 void find_giants(ir::Module& module, Counts& counts);
 void shorten_dispatch(ir::Module& module, Counts& counts);
+void guess_branches(ir::Module& module, Counts& counts);
 
 // ---- Shared by passes ----
 

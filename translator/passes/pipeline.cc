@@ -23,9 +23,9 @@ constexpr Pass kPasses[] = {
     {"bulk", passes::expand_bulk_operations, "expand short memory.copy and memory.fill"},
     {"frames", passes::check_frames, "check the stack frame and pointer parameters on entry"},
     {"bounds", passes::prove_bounds, "prove accesses in bounds"},
-    {"sink", passes::sink_products, "delay products until their results are wanted"},
     {"forward", passes::forward_stores, "forward stores to loads, in memory and globals"},
     {"carries", passes::recover_carries, "recover 128-bit additions from carries"},
+    {"sink", passes::sink_products, "delay products until their results are wanted"},
     {"loops", passes::version_loops, "check counted loops once, and run a copy without checks"},
     {"bounds", passes::prove_bounds_along_paths},
     {"live", passes::find_live_functions},
@@ -34,6 +34,7 @@ constexpr Pass kPasses[] = {
     {"giants", passes::find_giants, "leave functions unoptimised that would take minutes"},
     {"stack", passes::check_stack},
     {"dispatch", passes::shorten_dispatch, "jump straight to the target of a constant dispatch"},
+    {"branches", passes::guess_branches, "guess which way branches go"},
     {"interrupts", passes::check_interrupts},
 };
 

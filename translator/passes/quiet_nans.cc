@@ -79,7 +79,8 @@ class Quieter {
       for (const Value operand : body_.args(i)) {
         const Op shape = shape_[operand];
         const bool seen = shape != kNoShape && !ignores(body_[i].op, shape) && !may_stay_loud[i];
-        operands.push_back(seen ? rewriter.out.op(shape, {rewriter[operand]}) : rewriter[operand]);
+        const Inst quiet = {.op = shape, .type = body_[operand].type};
+        operands.push_back(seen ? rewriter.out.add(quiet, {rewriter[operand]}) : rewriter[operand]);
         if (seen) counts.add("results quieted");
       }
       rewriter.replace(i, rewriter.out.add(body_[i], operands));

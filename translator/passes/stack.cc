@@ -29,6 +29,7 @@ constexpr std::uint64_t kFrameOverhead = 128;
 // A vector may need as much padding again.
 std::uint64_t slot(Type type) {
   if (type == Type::None || type == Type::Tuple) return 0;
+  if (type == Type::V256) return 128;  // aligned, and copied to pass it where it fits no register
   return size_of(type) > 8 ? 24 : 8;
 }
 

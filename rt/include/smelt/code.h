@@ -78,6 +78,8 @@ typedef void* ref;
 #define SMELT_HELPER static inline __attribute__((unused))
 #endif
 
+#define SMELT_EXPECT(value, usual) __builtin_expect(value, usual)
+
 #define SMELT_UNUSED __attribute__((unused))
 #define SMELT_SHARED __attribute__((visibility("hidden")))  // among a module's units
 

@@ -89,6 +89,9 @@ SMELT_HELPER u64 i64_rotl(u64 a, u64 b) { return a << (b & 63) | a >> (-b & 63);
 SMELT_HELPER u64 i64_rotr(u64 a, u64 b) { return a >> (b & 63) | a << (-b & 63); }
 #endif
 
+// Keeps an integer out of the lanes of a vector. The translator's emit/recurrences.h says where.
+#define SMELT_SCALAR(variable) __asm__("" : "+r"(variable))
+
 // ---- Wide arithmetic ----
 
 #if defined(__SIZEOF_INT128__) && !defined(SMELT_PORTABLE_INT128)

@@ -3,7 +3,7 @@
 #ifndef SMELT_SIMDE_H
 #define SMELT_SIMDE_H
 
-#include <smelt/simd.h>
+#include <smelt/v256.h>
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
@@ -53,6 +53,43 @@ SMELT_SIMDE_UNARY(i32x4_trunc_sat_f32x4_s, i32x4_trunc_sat_f32x4)
 SMELT_SIMDE_UNARY(i32x4_trunc_sat_f32x4_u, u32x4_trunc_sat_f32x4)
 SMELT_SIMDE_UNARY(i32x4_trunc_sat_f64x2_s_zero, i32x4_trunc_sat_f64x2_zero)
 SMELT_SIMDE_UNARY(i32x4_trunc_sat_f64x2_u_zero, u32x4_trunc_sat_f64x2_zero)
+
+// ---- Two vectors side by side: AVX2's instructions work on each half, as these have to ----
+
+#if defined(SIMDE_X86_AVX2_NATIVE)
+#define SMELT_AVX2(name, theirs) \
+  SMELT_BINARY_X2(name, u64x2, _mm256_##theirs((__m256i)a, (__m256i)b))
+
+// An index of 16 or more gets its top bit set, which selects zero.
+SMELT_BINARY_X2(i8x16_swizzle, u64x2,
+                _mm256_shuffle_epi8((__m256i)a,
+                                    _mm256_adds_epu8((__m256i)b, _mm256_set1_epi8(0x70))))
+// The instruction gives the least integer for a NaN and for any overflow.
+SMELT_UNARY_X2(i32x4_trunc_sat_f32x4_s, f32x4,
+               ((s32x4_x2)_mm256_cvttps_epi32(a) ^ (a >= 0x1p31F)) & (a == a))
+#else
+#define SMELT_AVX2(name, theirs) SMELT_BINARY_BY_HALVES(name)
+SMELT_BINARY_BY_HALVES(i8x16_swizzle)
+SMELT_UNARY_BY_HALVES(i32x4_trunc_sat_f32x4_s)
+#endif
+
+#define SMELT_SATURATING_X2(shape, bits, wider, wider_bits)     \
+  SMELT_AVX2(shape##_add_sat_s, adds_epi##bits)                 \
+  SMELT_AVX2(shape##_add_sat_u, adds_epu##bits)                 \
+  SMELT_AVX2(shape##_sub_sat_s, subs_epi##bits)                 \
+  SMELT_AVX2(shape##_sub_sat_u, subs_epu##bits)                 \
+  SMELT_AVX2(shape##_avgr_u, avg_epu##bits)                     \
+  SMELT_AVX2(shape##_narrow_##wider##_s, packs_epi##wider_bits) \
+  SMELT_AVX2(shape##_narrow_##wider##_u, packus_epi##wider_bits)
+SMELT_SATURATING_X2(i8x16, 8, i16x8, 16)
+SMELT_SATURATING_X2(i16x8, 16, i32x4, 32)
+SMELT_AVX2(i32x4_dot_i16x8_s, madd_epi16)
+
+SMELT_UNARY_BY_HALVES(i8x16_popcnt)
+SMELT_BINARY_BY_HALVES(i16x8_q15mulr_sat_s)
+SMELT_UNARY_BY_HALVES(i32x4_trunc_sat_f32x4_u)
+SMELT_UNARY_BY_HALVES(i32x4_trunc_sat_f64x2_s_zero)
+SMELT_UNARY_BY_HALVES(i32x4_trunc_sat_f64x2_u_zero)
 
 // ---- Relaxed SIMD: x86's own instruction where it differs from the strict operation ----
 

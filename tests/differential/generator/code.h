@@ -75,6 +75,7 @@ class Code {
   Sexp constant(char type);
   Sexp value(char type, int depth);
   Sexp loose(char shape, int depth);
+  Sexp vector_operation(const Sexp& x, const Sexp& y);  // with no call or branch
   Sexp condition();
   Sexp rarely();  // a condition that is seldom true
 
@@ -114,6 +115,7 @@ class Code {
 
 // The themes. Each returns a function's body.
 Sexp counted_loops(Code& code);
+Sexp vector_loop(Code& code);
 Sexp frame_accesses(Code& code);
 Sexp bounded_accesses(Code& code);
 Sexp bulk_operations(Code& code);

@@ -89,6 +89,28 @@ int lanes_of(std::string_view shape) {
   return std::stoi(std::string(shape.substr(shape.find('x') + 1)));
 }
 
+Sexp immediates(const Operation& op, Random& random) {
+  Sexp list;
+  if (op.mentions("_lane")) list += random.below(lanes_of(op.shape()));
+  if (op.mentions("shuffle")) {
+    const int group = random.pick({1, 2, 4, 8});
+    for (int lane = 0, from = 0; lane < 16; ++lane) {
+      if (lane % group == 0) from = random.below(32 / group) * group;
+      list.text += " " + std::to_string(from + lane % group);
+    }
+  }
+  return list;
+}
+
+// What settle() does to a vector of floats.
+Sexp settle_in_place(const std::string& shape, const Sexp& local, const Sexp& loose) {
+  const Sexp open_bits = shape == "f32x4" ? Sexp{"i32x4.splat", i32(0x803fffff)}
+                                          : Sexp{"i64x2.splat", i64(0x8007ffffffffffff)};
+  return {"v128.andnot",
+          tee(local, loose),
+          {"v128.and", {shape + ".ne", get(local), get(local)}, open_bits}};
+}
+
 }  // namespace
 
 char Code::any_type() {
@@ -196,21 +218,39 @@ Sexp Code::operation(char type, int depth) {
   const bool converts = op.mentions(".trunc_f");
   // A function that nearly always traps would test little.
   if (converts && !random.one_in(4)) return leaf(type);
-  Sexp operands;
-  if (op.mentions("_lane")) operands += random.below(lanes_of(op.shape()));
-  if (op.mentions("shuffle")) {
-    const int group = random.pick({1, 2, 4, 8});
-    for (int lane = 0, from = 0; lane < 16; ++lane) {
-      if (lane % group == 0) from = random.below(32 / group) * group;
-      operands.text += " " + std::to_string(from + lane % group);
-    }
-  }
+  Sexp operands = immediates(op, random);
   for (std::size_t k = 0; op.signature[k] != ':'; ++k) {
     Sexp operand = value(op.signature[k], depth);
     if (divides && k == 1 && !random.one_in(4)) {
       operand = {type_name(type) + ".or", operand, type == 'i' ? i32(1) : i64(1)};
     }
     operands.text += " " + operand.text;
+  }
+  return {std::string(op.text), operands};
+}
+
+Sexp Code::vector_operation(const Sexp& x, const Sexp& y) {
+  if (random.one_in(5)) {
+    const std::string shape = random.pick({"f32x4", "f64x2"});
+    const char* const convert = shape == "f32x4" ? ".demote_f64x2_zero" : ".promote_low_f32x4";
+    const Sexp result =
+        random.one_in(3)
+            ? Sexp{shape + random.pick({".ceil", ".floor", ".trunc", ".nearest", ".sqrt", convert}),
+                   x}
+            : Sexp{shape + random.pick({".add", ".sub", ".mul", ".div", ".min", ".max"}), x, y};
+    return settle_in_place(shape, fresh("v128"), result);
+  }
+  const Operation& op = random.among(operations_giving('v'));
+  Sexp operands = immediates(op, random);
+  for (std::size_t k = 0; op.signature[k] != ':'; ++k) {
+    const char type = op.signature[k];
+    if (type == 'v') {
+      operands += k == 0 ? x : k == 1 ? y : constant('v');
+    } else if (type == 'i' && random.one_in(2)) {
+      operands += random.one_in(2) ? wrap(get("$x")) : Sexp{"i32x4.extract_lane 1", y};
+    } else {
+      operands += constant(type);
+    }
   }
   return {std::string(op.text), operands};
 }

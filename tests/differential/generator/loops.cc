@@ -9,15 +9,16 @@ namespace {
 
 class Loop {
  public:
-  explicit Loop(Code& code) : code_(code), random_(code.random) {}
+  explicit Loop(Code& code, bool is_vectorised = false)
+      : code_(code), random_(code.random), is_vectorised_(is_vectorised) {}
 
   Sexp write() {
     copies_ = random_.pick({1, 1, 1, 1, 2, 2, 3, 4, 8});
-    is_plain_ = copies_ > 1 ? !random_.one_in(5) : random_.one_in(2);
-    width_ = code_.any_width();
+    is_plain_ = copies_ > 1 || is_vectorised_ ? !random_.one_in(5) : random_.one_in(2);
+    width_ = is_vectorised_ ? code_.width_of('v') : code_.any_width();
     choose_counter();
     for (int count = random_.between(1, 3); count > 0; --count) add_stream();
-    const bool tests_first = random_.one_in(copies_ > 1 ? 8 : 3);
+    const bool tests_first = random_.one_in(copies_ > 1 || is_vectorised_ ? 8 : 3);
 
     Sexp body;
     if (tests_first) body += {"br_if", done_, test(get(counter_), false)};
@@ -219,6 +220,37 @@ class Loop {
     return list;
   }
 
+  // Any operations on vectors, and a total that may or may not be a plain reduction.
+  Sexp vector_copy(int copy, const Sexp& accumulator, const Sexp& factor) {
+    const auto operand = [&]() -> Sexp {
+      if (random_.one_in(5)) return random_.one_in(8) ? get(accumulator) : factor;
+      Stream stream = random_.among(streams_);
+      if (random_.one_in(4)) stream.offset += random_.pick({1, 4, 15, 16, 17, 31, 32});
+      const char* const part = random_.pick({"v128.load8x8_s", "v128.load32_splat"});
+      return {random_.one_in(8) ? part : "v128.load", place(stream, copy)};
+    };
+    Sexp list;
+    for (int results = random_.pick({1, 1, 2}); results > 0; --results) {
+      Sexp value = operand();
+      // Sums between the operations keep one from hiding what another did.
+      for (int count = random_.between(0, 3); count > 0; --count)
+        value = {"i8x16.add", code_.vector_operation(value, operand()), operand()};
+      if (random_.one_in(3)) {
+        const std::string name =
+            std::string(random_.pick({"i8x16", "i16x8", "i32x4"})) +
+            random_.pick({".add", ".add", ".sub", ".min_s", ".min_u", ".max_s", ".max_u", ".eq"});
+        const char* const other = random_.pick({"v128.and", "v128.or", "v128.xor", "i64x2.sub"});
+        const Sexp op = random_.one_in(4) ? other : name;
+        list += set(accumulator, random_.one_in(3) ? Sexp{op, value, get(accumulator)}
+                                                   : Sexp{op, get(accumulator), value});
+      } else {
+        list += {"v128.store", place(random_.among(streams_), copy), value};
+      }
+    }
+    // The first stream has to be accessed.
+    return list += {"drop", {"v128.load", place(streams_[0], copy)}};
+  }
+
   Sexp work() {
     const bool is_float = width_.type == 'f' || width_.type == 'F';
     const Sexp accumulator =
@@ -234,7 +266,9 @@ class Loop {
     Sexp list = addresses_;
     for (int copy = 0; copy < copies_; ++copy) {
       random_ = choices;
-      list += one_copy(copy ^ reordering, copy == flawed ? flaw : 0, accumulator, get(factor));
+      list += is_vectorised_ ? vector_copy(copy, accumulator, get(factor))
+                             : one_copy(copy ^ reordering, copy == flawed ? flaw : 0, accumulator,
+                                        get(factor));
     }
     return list;
   }
@@ -264,6 +298,7 @@ class Loop {
 
   Code& code_;
   Random& random_;
+  bool is_vectorised_;
   const Sexp done_ = code_.label();
   const Sexp again_ = code_.label();
   int copies_ = 1;
@@ -285,6 +320,8 @@ class Loop {
 };
 
 }  // namespace
+
+Sexp vector_loop(Code& code) { return Loop(code, code.features.simd).write(); }
 
 Sexp counted_loops(Code& code) {
   Sexp body = Loop(code).write();

@@ -27,6 +27,7 @@ constexpr Theme kThemes[] = {
     {"bounded", 1, bounded_accesses}, {"bulk", 1, bulk_operations},
     {"products", 3, wide_products},   {"tables", 1, table_calls},
     {"dispatch", 1, dispatch_loop},   {"general", 5, general_code},
+    {"vectors", 3, vector_loop},
 };
 
 constexpr const char* kHelpers = R"(
@@ -155,6 +156,7 @@ TestModule generate(std::uint64_t seed, const std::string& theme, int function_c
 
   Random random(Random(seed).bits());
   Features features = choose_features(random);
+  features.simd |= theme == "vectors";
   Sexp fields = state(random, features);
   fields += kHelpers;
   if (features.floats) fields += kFloatHelpers;

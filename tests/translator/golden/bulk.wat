@@ -14,9 +14,9 @@ f0 f
   %0:i32 = get v0
   %1:i32 = get v1
   %2:i32 = const 12
-  %3:i64 = load64 checked m0+4 %1
+  %3:i64 = load32 checked m0+8 %1
   %4:i64 = load64 checked m0+0 %1
-  store64 checked m0+4 %0 %3
+  store32 checked m0+8 %0 %3
   store64 checked m0+0 %0 %4
   %7:i32 = const 7
   %8:i32 = const 16

@@ -12,18 +12,18 @@ stores delayed: 2
 f0 f
   %0:i64 = get v0
   %1:i64 = get v1
-  %2:i32 = const 0
-  %3:i32 = const 8
+  %2:i128 = i128.mul_u %1 %1
+  %3:i64 = i128.high %2
   %4:i32 = const 8
-  %5:i128 = i128.mul_u %1 %1
-  %6:i64 = i128.high %5
-  store64 safe m0+0 %3 %6  ; minimum
-  %8:i64 = load64 safe m0+0 %4  ; minimum
-  %9:i32 = const 0
-  %10:i128 = i128.mul_u %0 %0
-  %11:i64 = i128.high %10
-  store64 safe m0+0 %2 %11  ; minimum
-  %13:i64 = load64 safe m0+0 %9  ; minimum
-  %14:i64 = i64.sub %8 %13
+  store64 safe m0+0 %4 %3  ; minimum
+  %6:i128 = i128.mul_u %0 %0
+  %7:i64 = i128.high %6
+  %8:i32 = const 0
+  store64 safe m0+0 %8 %7  ; minimum
+  %10:i32 = const 8
+  %11:i64 = load64 safe m0+0 %10  ; minimum
+  %12:i32 = const 0
+  %13:i64 = load64 safe m0+0 %12  ; minimum
+  %14:i64 = i64.sub %11 %13
   return %14
 ;)
