@@ -15,7 +15,8 @@ using namespace ir;
 Aliases::Aliases(const Module& module, const Body& body) : module_(module) {
   constexpr std::size_t kMostGaps = 16;
   std::set<Index> last_labels;
-  for (Index i = body.size(); i-- > 0 && !has(body[i].op, kAccesses);) {
+  for (Index i = body.size(); i-- > 0;) {
+    if (has(body[i].op, kAccesses)) break;
     if (body[i].op == Op::Label) last_labels.insert(body[i].label);
   }
   for (Index i = 0; i < body.size() && gaps_.size() < kMostGaps; ++i) {
