@@ -53,7 +53,7 @@ smelt::ir::Index smelt::analysis::find_unproved_mark(const ir::Module&, ir::Inde
 EOF
 
   compile=$(command_for "translator/CMakeFiles/smelt_translator.dir/$file.o")
-  if ! (cd "$build" && eval "${compile%% -MD *} -O0 -w -c $work/weak.cc -o $work/weak.o"); then
+  if ! (cd "$build" && eval "${compile%% -MD *} -w -c $work/weak.cc -o $work/weak.o"); then
     fail "$pass: $file does not compile with \`$new\`"
     return
   fi
