@@ -38,9 +38,11 @@ SMELT_SELECT(u64)
 SMELT_SELECT_BITS(u32)
 SMELT_SELECT_BITS(u64)
 
+// The choice is hidden, or gcc 12 may apply the mask to the pointers themselves, and crash.
 SMELT_HELPER ref ref_select(ref a, ref b, u32 condition) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return (ref)(uintptr_t)u64_select((uintptr_t)a, (uintptr_t)b, condition);
+  uintptr_t chosen = (uintptr_t)u64_select((uintptr_t)a, (uintptr_t)b, condition);
+  __asm__("" : "+r"(chosen));
+  return (ref)chosen;  // NOLINT(performance-no-int-to-ptr)
 }
 
 SMELT_HELPER v128 v128_select(v128 a, v128 b, u32 condition) {
