@@ -49,10 +49,49 @@ SMELT_SIMDE_BINARY(i8x16_swizzle, i8x16_swizzle)
 SMELT_SIMDE_UNARY(i8x16_popcnt, i8x16_popcnt)
 SMELT_SIMDE_BINARY(i16x8_q15mulr_sat_s, i16x8_q15mulr_sat)
 SMELT_SIMDE_BINARY(i32x4_dot_i16x8_s, i32x4_dot_i16x8)
+
+// ---- Saturating truncation ----
+
+// AArch64 has these as instructions. Elsewhere SIMDe 0.8.2 gets some ranges wrong, or converts a
+// lane that does not fit, which C leaves undefined. So each lane is brought into range first.
+#if defined(SIMDE_ARM_NEON_A64V8_NATIVE)
+
 SMELT_SIMDE_UNARY(i32x4_trunc_sat_f32x4_s, i32x4_trunc_sat_f32x4)
 SMELT_SIMDE_UNARY(i32x4_trunc_sat_f32x4_u, u32x4_trunc_sat_f32x4)
 SMELT_SIMDE_UNARY(i32x4_trunc_sat_f64x2_s_zero, i32x4_trunc_sat_f64x2_zero)
 SMELT_SIMDE_UNARY(i32x4_trunc_sat_f64x2_u_zero, u32x4_trunc_sat_f64x2_zero)
+
+#else
+
+#if defined(SIMDE_X86_SSE2_NATIVE)
+// The instruction gives the least integer for a NaN and for any overflow.
+SMELT_UNARY(i32x4_trunc_sat_f32x4_s, f32x4,
+            ((s32x4)_mm_cvttps_epi32(a) ^ (a >= 0x1p31F)) & (a == a))
+#else
+SMELT_UNARY(i32x4_trunc_sat_f32x4_s, f32x4,
+            __builtin_convertvector((f32x4)((s32x4)a & (a > -0x1p31F) & (a < 0x1p31F)), s32x4) |
+                ((a >= 0x1p31F) & INT32_MAX) | ((a <= -0x1p31F) & INT32_MIN))
+#endif
+
+SMELT_UNARY(i32x4_trunc_sat_f32x4_u, f32x4,
+            __builtin_convertvector((f32x4)((s32x4)a & (a > 0) & (a < 0x1p32F)), u32x4) |
+                (u32x4)(a >= 0x1p32F))
+
+// A NaN becomes zero.
+SMELT_HELPER f64x2 f64x2_clamp(f64x2 a, f64 least, f64 greatest) {
+  v128 number = (v128)a & (v128)(a == a);
+  return (f64x2)f64x2_pmin(f64x2_pmax(number, f64x2_splat(least)), f64x2_splat(greatest));
+}
+
+#define SMELT_TRUNCATE_F64X2(sign, least, greatest)                          \
+  SMELT_HELPER v128 i32x4_trunc_sat_f64x2_##sign##_zero(v128 a) {            \
+    f64x2 lanes = f64x2_clamp((f64x2)a, least, greatest);                    \
+    return (v128)(sign##32x4){(sign##32)lanes[0], (sign##32)lanes[1], 0, 0}; \
+  }
+SMELT_TRUNCATE_F64X2(s, INT32_MIN, INT32_MAX)
+SMELT_TRUNCATE_F64X2(u, 0, UINT32_MAX)
+
+#endif
 
 // ---- Two vectors side by side: AVX2's instructions work on each half, as these have to ----
 
@@ -64,7 +103,6 @@ SMELT_SIMDE_UNARY(i32x4_trunc_sat_f64x2_u_zero, u32x4_trunc_sat_f64x2_zero)
 SMELT_BINARY_X2(i8x16_swizzle, u64x2,
                 _mm256_shuffle_epi8((__m256i)a,
                                     _mm256_adds_epu8((__m256i)b, _mm256_set1_epi8(0x70))))
-// The instruction gives the least integer for a NaN and for any overflow.
 SMELT_UNARY_X2(i32x4_trunc_sat_f32x4_s, f32x4,
                ((s32x4_x2)_mm256_cvttps_epi32(a) ^ (a >= 0x1p31F)) & (a == a))
 #else
