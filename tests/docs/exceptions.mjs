@@ -34,7 +34,6 @@ export const EXCEPTIONS = [
       './dev bench --self-check',
       './dev bench --embedding',
       './dev bench --build-cost',
-      './dev bench --build-cost gofmt-run',
       './dev bench --build-cost --tools smelt ruby',
       './dev bench --builds lime1 --runtimes native,smelt,smelt-explicit,smelt-pgo --variant="--disable-pass loops"',
     ]),
