@@ -47,8 +47,9 @@ build_module() {
         print_stubs "$part" | wat2wasm - -o "$part.part"
         parts+=("$part.part" "$part")
       done
+      # There are two memories until the import is joined to Ruby's own.
       "$merge" -g --enable-{bulk-memory,nontrapping-float-to-int,sign-ext,multivalue,reference-types} \
-        "$module" ruby command.part command "${parts[@]}" -o merged.part
+        --enable-multimemory "$module" ruby command.part command "${parts[@]}" -o merged.part >/dev/null
       # A module that exports _initialize is taken for a library.
       LC_ALL=C sed 's/\x0b_initialize\x00/\x0b.initialize\x00/' merged.part >ruby.wasm
       rm ./*.part
