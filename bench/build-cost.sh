@@ -6,17 +6,26 @@ here=$(cd "$(dirname "$0")" && pwd)
 source "$here/scripts/common.sh"
 # shellcheck source=bench/build-cost/modules.sh
 source "$here/build-cost/modules.sh"
+# shellcheck source=bench/build-cost/waiting.sh
+source "$here/build-cost/waiting.sh"
 export LC_ALL=C
 
 usage() {
   cat <<'END'
 usage: ./dev bench --build-cost [--tools A,B] [--rounds COUNT] [--limit SECONDS] [ROW...]
 
-Rows: hello dprint flite ruby esbuild gofmt change gofmt-run functions data nesting (default all).
-`table` measures nothing.
+Rows (default all):
+  hello dprint flite ruby esbuild gofmt   one build
+  gofmt-first ruby-first                  from an empty cache to the output, with --quick
+  cpu                                     CPU time with a profile and without; or one of cpu-zlib,
+                                          cpu-sqlite, cpu-gofmt, cpu-ruby and so on
+  change                                  a build after one function has changed
+  gofmt-run                               the speed of what gofmt's build made
+  functions data nesting shapes           ten times the size
+  table                                   measures nothing
 
-  --tools A,B       of smelt, wasm2c, wasm2c-c (its C alone, not compiled) and wasmer
-  --rounds COUNT    times each tool this often, in turn (3, or 1 for ruby, esbuild and gofmt)
+  --tools A,B       of smelt, profile, wasm2c, wasm2c-c (its C alone, not compiled) and wasmer
+  --rounds COUNT    times each tool this often, in turn (3, or 1 for the long builds)
   --limit SECONDS   stops any one build after this long (1200)
 
 Results gather in build/bench/build-cost/, and the tables go to build/bench/build-cost.md.
@@ -26,7 +35,9 @@ END
 smelt=${SMELT:?run this as ./dev bench --build-cost}
 results=${SMELT_BUILD_DIR:?}/bench/build-cost
 launch=$SMELT_BUILD_DIR/share/smelt/bench/launch
-all_rows=(hello dprint flite ruby esbuild gofmt change gofmt-run functions data nesting)
+cpu_rows=(cpu-{zlib,zstd,brotli,sqlite,lua,stb_image,libcxx,gofmt,ruby})
+all_rows=(hello dprint flite ruby esbuild gofmt gofmt-first ruby-first "${cpu_rows[@]}" change gofmt-run
+  functions data nesting shapes)
 rows=() chosen_tools='' chosen_rounds='' limit=1200
 while (($#)); do
   [[ $1 != --*=* ]] || set -- "${1%%=*}" "${1#*=}" "${@:2}"
@@ -36,6 +47,7 @@ while (($#)); do
     --rounds) chosen_rounds=$2 && shift ;;
     --limit) limit=$2 && shift ;;
     -h | --help) usage && exit ;;
+    cpu) rows+=("${cpu_rows[@]}") ;;
     *)
       [[ " ${all_rows[*]} table " == *" $1 "* ]] || die "no row is named '$1': ${all_rows[*]}"
       rows+=("$1")
@@ -45,7 +57,7 @@ while (($#)); do
 done
 ((${#rows[@]})) || rows=("${all_rows[@]}")
 for tool in $chosen_tools; do
-  [[ $tool =~ ^(smelt|wasm2c|wasm2c-c|wasmer)$ ]] || die "no tool is named '$tool'"
+  [[ $tool =~ ^(smelt|profile|wasm2c|wasm2c-c|wasmer)$ ]] || die "no tool is named '$tool'"
 done
 [[ ${chosen_rounds:-1} =~ ^[1-9][0-9]*$ ]] || die "--rounds needs a count, not '$chosen_rounds'"
 
@@ -56,12 +68,13 @@ mkdir -p "$results"
 PATH=$tools/peers-bin:$PATH
 unset SMELT_CC
 
-# measure COMMAND...: sets `seconds`, `peak` (KiB, of the largest process) and `outcome`.
+# measure COMMAND...: sets `seconds`, `cpu`, `peak` (KiB, of the largest process) and `outcome`.
 measure() {
   local status=0 wall
   "$launch" "$work/report" -1 timeout --foreground "$limit" "$@" >"$work/out" 2>"$work/err" ||
     status=$?
-  read -r wall _ peak <"$work/report"
+  read -r wall cpu peak <"$work/report"
+  cpu=$(awk "BEGIN { print $cpu / 1e6 }")
   seconds=$(awk "BEGIN { print $wall / 1e9 }")
   case $status in
     0) outcome=ok ;;
@@ -70,7 +83,7 @@ measure() {
   esac
 }
 
-# record ROW TOOL [BYTES OF C]: keeps this run's least time. The first field is the format's version.
+# record ROW TOOL [BYTES]: keeps this run's least time. The first field is the format's version.
 declare -A least
 record() {
   say "$1, $2: $outcome, $seconds s, $((peak / 1024)) MiB"
@@ -78,7 +91,7 @@ record() {
     awk "BEGIN { exit $seconds > ${least[$1.$2]:-$seconds} }" || return 0
     least[$1.$2]=$seconds
   fi
-  echo "1 $1 $2 $outcome $seconds $peak ${3:-0}" >"$results/$1.$2"
+  echo "1 $1 $2 $outcome $seconds $peak ${3:-0} $cpu" >"$results/$1.$2"
 }
 
 # smelt_build ROW MODULE: with the cache of that row, which is kept for `change`.
@@ -135,7 +148,9 @@ module_row() {
   [[ ! $1 =~ ^(ruby|esbuild|gofmt)$ ]] || rounds=1 default="smelt wasm2c-c wasmer"
   for ((round = 0; round < ${chosen_rounds:-$rounds}; ++round)); do
     for tool in ${chosen_tools:-$default}; do
-      if [[ $tool != smelt ]] && ! command -v "${tool%-c}" >/dev/null; then
+      if [[ $tool == profile ]]; then
+        continue
+      elif [[ $tool != smelt ]] && ! command -v "${tool%-c}" >/dev/null; then
         say "$1, $tool: skipped, since it is not installed"
       elif [[ $tool == wasm2c-c ]]; then
         cost_wasm2c "$1" "$module" "$tool"
@@ -182,6 +197,9 @@ scaling_row() {
 for row in "${rows[@]}"; do
   case $row in
     table) ;;
+    *-first) first_run_row "$row" ;;
+    cpu-*) profiled_row "$row" ;;
+    shapes) shapes_row ;;
     change) change_row ;;
     gofmt-run) gofmt_run_row ;;
     functions | data | nesting) scaling_row "$row" ;;

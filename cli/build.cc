@@ -1,6 +1,5 @@
 // smelt build: a module in, a stand-alone executable or a library with its headers out.
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -64,7 +63,9 @@ std::string library_stem(const fs::path& library) {
 }
 
 void name_library(Request& request, const fs::path& module) {
-  if (request.pgo) throw UsageError("--pgo trains an executable, so it cannot be used with --lib");
+  if (request.pgo) {
+    throw UsageError("--pgo trains an executable, so it cannot be used with --lib; use --profile");
+  }
   if (const targets::Words& words = request.options.run.words(); !words.empty()) {
     throw UsageError(words[0] + " is a run option; a library's host decides such things itself");
   }
@@ -84,25 +85,14 @@ void name_library(Request& request, const fs::path& module) {
   check_includable(stem, "a library");
 }
 
-// A build can take minutes, so what is plainly wrong with its destination is said first.
-void check_destination(const Input& input, const fs::path& output) {
-  input.check_not_overwritten_by(output);
-  std::error_code missing;
-  if (fs::is_directory(output, missing)) throw os_error(output.native(), "cannot write", EISDIR);
-  if (fs::is_other(output, missing)) return;
-  if (access(fs::absolute(output).parent_path().c_str(), W_OK) != 0) {
-    throw os_error(output.native(), "cannot write", errno);
-  }
-}
-
 void check_destinations(const Input& input, const Request& request) {
-  check_destination(input, request.output);
+  input.check_destination(request.output);
   if (!request.is_library()) return;
   std::error_code missing;
   if (fs::is_other(request.output, missing)) {
     throw Error(request.output + ": a library must be a file, with its headers beside it");
   }
-  check_destination(input, request.header);
+  input.check_destination(request.header);
   const fs::path directory = request.runtime_headers();
   if (fs::exists(directory, missing) && !fs::is_directory(directory, missing)) {
     throw os_error(directory.native(), "cannot write the runtime's headers", ENOTDIR);
@@ -133,24 +123,38 @@ void add_sources(PendingFiles& files, const targets::Sources& sources, const fs:
   }
 }
 
+// The run's counts are added to those of any saved profiles.
+void train(const Input& input, const Request& request, const targets::Cache& cache,
+           ProgramOptions& options) {
+  OptimizeOptions& optimize = options.passes.optimize;
+  targets::Trained trained =
+      targets::train(read_program(input, options.run), optimize, options.compiler, cache,
+                     {options.run.words(), request.training, Stream::Discard});
+  if (!trained.run.ok()) throw Error("the training run " + trained.run.ending());
+  if (optimize.profile) {
+    for (const auto& [fingerprint, function] : *optimize.profile)
+      add_to(trained.profile, fingerprint, function);
+  }
+  optimize.profile = std::make_shared<const Profile>(std::move(trained.profile));
+}
+
 void build(const Input& input, const Request& request) {
-  const ProgramOptions& options = request.options;
-  targets::BuildOptions how = {.progress_label = "Compiling",
-                               .library_name = fs::path(request.output).filename()};
+  ProgramOptions options = request.options;
+  targets::BuildOptions how = options.build_options();
+  how.library_name = fs::path(request.output).filename();
   if (options.compiler.debug) how.debug_directory = fs::absolute(request.output + ".src");
 
   const BuildCache cache;
   targets::Sources sources;
   std::string product;
   input.attribute_errors([&] {
+    if (request.pgo) train(input, request, cache.get(), options);
     sources = request.is_library()
                   ? translate_library(input, options, request.name, request.header.filename())
                   : translate_program(input, options, options.run.words());
     targets::Toolchain toolchain(options.compiler, cache.get());
     const targets::Scratch work(cache.get());
-    product = read_file(
-        request.pgo ? build_with_profile(toolchain, sources, how, request.training, work.path())
-                    : toolchain.build(sources, how, work.path()));
+    product = read_file(toolchain.build(sources, how, work.path()));
   });
 
   // No file changes unless all could be written.
@@ -192,6 +196,7 @@ int build_command(Parser& parser) {
   } else {
     name_executable(request, operand);
   }
+  options.settle(request.pgo);
   const Input input(operand);
   check_destinations(input, request);
   build(input, request);

@@ -8,6 +8,7 @@ namespace smelt::cli {
 
 int run_command(Parser& parser);
 int build_command(Parser& parser);
+int profile_command(Parser& parser);
 int translate_command(Parser& parser);
 int wasm2c_command(Parser& parser);
 int inspect_command(Parser& parser);

@@ -2,7 +2,9 @@
 #include "cli/input.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 #include <utility>
 
@@ -22,6 +24,22 @@ targets::Sources sources_of(targets::Program program, bool verbose) {
     for (const std::string& note : program.notes) fmt::print(stderr, "{}\n", printable(note));
   }
   return std::move(program.sources);
+}
+
+// A few unknown functions are what any small change to a program brings.
+void warn_if_stale(const std::vector<PassCount>& counts) {
+  std::uint64_t all = 0;
+  std::uint64_t unknown = 0;
+  for (const PassCount& line : counts) {
+    if (line.pass != "profile") continue;
+    all += line.count;
+    if (line.what == kUnknownToProfile) unknown += line.count;
+  }
+  if (2 * unknown <= all) return;
+  fmt::print(stderr,
+             "smelt: warning: the profile does not know {} of the module's {} functions; make it "
+             "again with `smelt profile`\n",
+             unknown, all);
 }
 
 }  // namespace
@@ -51,6 +69,16 @@ void Input::check_not_overwritten_by(const fs::path& output) const {
   }
 }
 
+void Input::check_destination(const fs::path& output) const {
+  check_not_overwritten_by(output);
+  std::error_code missing;
+  if (fs::is_directory(output, missing)) throw os_error(output.native(), "cannot write", EISDIR);
+  if (fs::is_other(output, missing)) return;
+  if (access(fs::absolute(output).parent_path().c_str(), W_OK) != 0) {
+    throw os_error(output.native(), "cannot write", errno);
+  }
+}
+
 void Input::attribute_errors(const std::function<void()>& step) const {
   try {
     step();
@@ -66,16 +94,22 @@ void Input::attribute_errors(const std::function<void()>& step) const {
 
 void run_passes(ir::Module& module, const PassOptions& options) {
   const std::vector<PassCount> counts = optimize(module, options.optimize);
+  warn_if_stale(counts);
   if (!options.report) return;
   for (const PassCount& line : counts) {
     fmt::print(stderr, "{:<16}{:>9}  {}\n", line.pass, line.count, line.what);
   }
 }
 
+ir::Module read_program(const Input& input, const RunOptions& options) {
+  ir::Module module = read_module(input.bytes(), read_options());
+  targets::check_imports(module, options.trap_unknown_imports());
+  return module;
+}
+
 targets::Sources translate_program(const Input& input, const ProgramOptions& options,
                                    const targets::Words& built_in) {
-  ir::Module module = read_module(input.bytes(), read_options());
-  targets::check_imports(module, options.run.trap_unknown_imports());
+  ir::Module module = read_program(input, options.run);
   run_passes(module, options.passes);
   return sources_of(targets::emit_program(module, options.unit_size, built_in),
                     options.compiler.verbose);

@@ -27,6 +27,9 @@ class Input {
   // Throws Error if writing to `output` would replace the module.
   void check_not_overwritten_by(const fs::path& output) const;
 
+  // The same, or if `output` plainly cannot be written. That is best said before minutes of work.
+  void check_destination(const fs::path& output) const;
+
   // Calls `step`, and puts the module's name and the place before any error from it.
   void attribute_errors(const std::function<void()>& step) const;
 
@@ -38,6 +41,9 @@ class Input {
 
 // Optimises the module, and prints the report if that was asked for.
 void run_passes(ir::Module& module, const PassOptions& options);
+
+// Reads a module, and checks that the runner can provide its imports.
+ir::Module read_program(const Input& input, const RunOptions& options);
 
 // Reads, checks and translates a module into a program with `built_in` as its run options.
 targets::Sources translate_program(const Input& input, const ProgramOptions& options,

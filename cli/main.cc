@@ -32,6 +32,7 @@ int generate_command(Parser& parser);
 constexpr std::array kCommands = {
     Command{"run", "Compile a module, or find it in the cache, and run it", run_command},
     Command{"build", "Compile a module into a stand-alone executable", build_command},
+    Command{"profile", "Run a module, and save a profile to optimise it by", profile_command},
     Command{"translate", "Translate a module into C source and a header", translate_command},
     Command{"wasm2c", "Translate for a host that was written against stock wasm2c", wasm2c_command},
     Command{"inspect", "Show a module's features, imports, exports and sizes", inspect_command},

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <smelt/runner.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
@@ -10,7 +11,9 @@
 
 #include "support/error.h"
 #include "support/file.h"
+#include "support/jobs.h"
 #include "support/text.h"
+#include "targets/profile_file.h"
 
 namespace smelt::cli {
 namespace {
@@ -25,6 +28,13 @@ constexpr RunOption kRunOptions[] = {
 #define SMELT_RUN_OPTION(id, name, value, help) {name, value, help},
 #include "rt/runner/options.def"
 };
+
+bool is_switched_on(const char* variable) {
+  const std::string value = environment_variable(variable).value_or("0");
+  if (value == "1" || value == "true" || value == "yes") return true;
+  if (value == "0" || value == "false" || value == "no") return false;
+  throw UsageError(fmt::format("{} is 1 or 0, not '{}'", variable, value));
+}
 
 void check_pass_name(const std::string& name) {
   std::string list;
@@ -60,6 +70,12 @@ bool is_stream(const std::string& output) {
   return is_standard_output(output) || fs::is_other(output, missing);
 }
 
+Bounds bounds_for_this_process() {
+  rlimit limit{};
+  const bool is_limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  return is_limited ? Bounds::Explicit : Bounds::Guard;
+}
+
 void add_bounds_option(Parser& parser, OptimizeOptions& options) {
   parser.option("--bounds", "guard|explicit", "How memory accesses are checked (default guard)",
                 [&options](const std::string& name) {
@@ -71,10 +87,13 @@ void add_bounds_option(Parser& parser, OptimizeOptions& options) {
 }
 
 void add_pass_options(Parser& parser, OptimizeOptions& options) {
+  options.threads = available_cores();
   parser.group("Translation");
   add_bounds_option(parser, options);
   parser.flag("--interruptible", "Let another thread stop a call, at a small cost in speed",
               options.interruptible);
+  parser.option("--part-size", "COUNT", "Also split each function of more instructions than this",
+                options.part_size);
   std::string help = "Turn off a pass:";
   for (const PassInfo& pass : optional_passes()) help += fmt::format(" {}", pass.name);
   parser.option("--disable-pass", "NAME", help, [&options](const std::string& name) {
@@ -86,6 +105,15 @@ void add_pass_options(Parser& parser, OptimizeOptions& options) {
 void add_pass_options(Parser& parser, PassOptions& options) {
   add_pass_options(parser, options.optimize);
   parser.flag("--pass-report", "Print what each pass did, to standard error", options.report);
+  parser.option("--profile", "FILE", "Optimise for the runs that `smelt profile` saved here",
+                options.profiles);
+}
+
+void PassOptions::read_profiles() {
+  if (profiles.empty()) return;
+  Profile sum;
+  for (const std::string& path : profiles) targets::read_profile(path, sum);
+  optimize.profile = std::make_shared<const Profile>(std::move(sum));
 }
 
 void add_compiler_options(Parser& parser, targets::CompilerOptions& options) {
@@ -95,18 +123,52 @@ void add_compiler_options(Parser& parser, targets::CompilerOptions& options) {
   parser.option(
       "--cflags", "FLAGS", "More flags for the C compiler",
       [&options](const std::string& flags) { targets::append(options.flags, split_words(flags)); });
-  parser.option("-O", "0|1|2|3", "The C compiler's optimisation level (default 3)",
-                [&options](const std::string& level) {
-                  if (level.size() != 1 || level[0] < '0' || level[0] > '3') {
-                    throw UsageError("-O is 0, 1, 2 or 3, not '" + level + "'");
-                  }
-                  options.level = static_cast<unsigned>(level[0] - '0');
-                });
   parser.option("--launcher", "COMMAND", "Start the compiler through ccache, sccache or distcc",
                 options.launcher);
   parser.flag("-g", "Add debug information, and keep the C for stepping", options.debug);
   parser.option("-j,--jobs", "COUNT", "Compilers to run at once (default all cores)", options.jobs);
+  parser.option(
+      "--unit-time", "SECONDS", "Give up optimising a C file after this much CPU time",
+      [&options](const std::string& text) {
+        const auto seconds = parse_size(text);
+        if (text.find_first_not_of("0123456789") != std::string::npos || !seconds ||
+            *seconds == 0) {
+          throw UsageError("--unit-time is a whole number of seconds, not '" + text + "'");
+        }
+        options.unit_limits.cpu_seconds = *seconds;
+      });
+  parser.option("--unit-memory", "SIZE", "Give up optimising a C file at this much memory",
+                [&options](const std::string& text) {
+                  options.unit_limits.memory_bytes = parse_size(text).value_or(0);
+                  if (options.unit_limits.memory_bytes == 0)
+                    throw UsageError("--unit-memory is a size such as 2GiB, not '" + text + "'");
+                });
   parser.flag("-v,--verbose", "Show the commands", options.verbose);
+  options.quiet = is_switched_on("SMELT_QUIET");
+  parser.flag("-q,--quiet", "Do not say that smelt is compiling (default SMELT_QUIET)",
+              [&options] { options.quiet = true; });
+}
+
+void TierOptions::add_to(Parser& parser, targets::CompilerOptions& compiler) {
+  parser.flag("--quick", "Compile in moments, and run slower (default SMELT_QUICK)",
+              [this] { quick = true; });
+  parser.option("-O", "0|1|2|3", "The C compiler's optimisation level (default 3)",
+                [this, &compiler](const std::string& level) {
+                  if (level.size() != 1 || level[0] < '0' || level[0] > '3') {
+                    throw UsageError("-O is 0, 1, 2 or 3, not '" + level + "'");
+                  }
+                  compiler.level = static_cast<unsigned>(level[0] - '0');
+                  quick = false;
+                });
+}
+
+void TierOptions::apply(const targets::CompilerOptions& compiler, bool has_profile,
+                        OptimizeOptions& optimize) const {
+  if (has_profile && quick == true)
+    throw UsageError("--quick optimises nothing, so it has no use for a profile");
+  optimize.quick = quick.value_or(!has_profile && is_switched_on("SMELT_QUICK"));
+  optimize.machine_code = compiler.takes_machine_code();
+  if (compiler.jobs != 0) optimize.threads = std::min(optimize.threads, compiler.jobs);
 }
 
 void TargetOptions::add_to(Parser& parser) {
@@ -161,8 +223,19 @@ void RunOptions::check() const {
 void ProgramOptions::add_to(Parser& parser) {
   run.add_to(parser);
   add_compiler_options(parser, compiler);
+  tier.add_to(parser, compiler);
   parser.option("--unit-size", "COUNT", "Instructions in each C file; 0 for one file", unit_size);
   add_pass_options(parser, passes);
+}
+
+void ProgramOptions::settle(bool will_train) {
+  tier.apply(compiler, will_train || !passes.profiles.empty(), passes.optimize);
+  passes.read_profiles();
+}
+
+targets::BuildOptions ProgramOptions::build_options() const {
+  return {.shows_progress = true,
+          .advice = passes.optimize.quick ? "" : "(--quick would start sooner)"};
 }
 
 }  // namespace smelt::cli

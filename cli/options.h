@@ -1,6 +1,7 @@
 // The groups of options that several subcommands share.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,9 +23,27 @@ void check_includable(std::string_view file_name, std::string_view what);
 bool is_standard_output(const std::string& output);
 bool is_stream(const std::string& output);
 
+// Under `ulimit -v` there may be no room for guard pages, which take 8 GiB for each memory.
+Bounds bounds_for_this_process();
+
 struct PassOptions {
   OptimizeOptions optimize;
   bool report = false;
+  std::vector<std::string> profiles;  // files
+
+  // Call it after parsing. Throws Error if one of them is not a profile.
+  void read_profiles();
+};
+
+// --quick and -O, of which the last counts. SMELT_QUICK stands for a --quick before all options.
+struct TierOptions {
+  std::optional<bool> quick;
+
+  void add_to(Parser& parser, targets::CompilerOptions& compiler);
+
+  // Call it once the machine and the product are known. A profile overrides SMELT_QUICK.
+  void apply(const targets::CompilerOptions& compiler, bool has_profile,
+             OptimizeOptions& optimize) const;
 };
 
 void add_bounds_option(Parser& parser, OptimizeOptions& options);
@@ -68,9 +87,15 @@ struct ProgramOptions {
   RunOptions run;
   targets::CompilerOptions compiler;
   unsigned unit_size = targets::kDefaultUnitSize;
+  TierOptions tier;
   PassOptions passes;
 
   void add_to(Parser& parser);
+
+  // Call it after parsing, once the machine and the product are known.
+  void settle(bool will_train = false);
+
+  [[nodiscard]] targets::BuildOptions build_options() const;
 };
 
 }  // namespace smelt::cli

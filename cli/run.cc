@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <smelt/runner.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -20,27 +19,26 @@
 #include "cli/options.h"
 #include "support/descriptor.h"
 #include "support/error.h"
+#include "support/hash.h"
 #include "support/interrupt.h"
 #include "support/text.h"
 #include "targets/cache.h"
+#include "targets/profile_file.h"
 #include "targets/toolchain.h"
 
 namespace smelt::cli {
 namespace {
 
-// Under `ulimit -v` there may be no room for guard pages, which take 8 GiB for each memory.
-bool address_space_is_limited() {
-  rlimit limit{};
-  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
-
 // Run options are not part of it: they reach the program through its environment.
 std::string settings_of(const ProgramOptions& options, const targets::Toolchain& toolchain) {
   const OptimizeOptions& optimize = options.passes.optimize;
-  return fmt::format("{}\n{}units={} bounds={} polls={} without {}\n",
-                     targets::command_fingerprint({own_executable()}), toolchain.fingerprint(),
-                     options.unit_size, static_cast<int>(optimize.bounds), optimize.interruptible,
-                     join_words(optimize.disabled_passes));
+  const ResourceLimits& limits = options.compiler.unit_limits;
+  return fmt::format(
+      "{}\n{}units={} bounds={} polls={} quick={} parts={} limits={},{} without {}\n{}",
+      targets::command_fingerprint({own_executable()}), toolchain.fingerprint(), options.unit_size,
+      static_cast<int>(optimize.bounds), optimize.interruptible, optimize.quick, optimize.part_size,
+      limits.cpu_seconds, limits.memory_bytes, join_words(optimize.disabled_passes),
+      optimize.profile ? content_hash(targets::profile_text(*optimize.profile)) : "");
 }
 
 // Another user's cache is refused aloud, since it may have been put there to run their code.
@@ -65,7 +63,7 @@ Built build_into_cache(const Input& input, const ProgramOptions& options,
   const std::uint64_t limit = targets::Cache::size_limit();
   const targets::Sources sources = translate_program(input, options, {});
   const bool debug = options.compiler.debug;
-  targets::BuildOptions build = {.progress_label = "Compiling"};
+  targets::BuildOptions build = options.build_options();
   // The key holds this processor's features, so only a user's flags can ask for others.
   build.checks_cpu = !options.compiler.flags.empty();
   if (debug) build.debug_directory = cache.entry_path(key) / "src";
@@ -129,13 +127,14 @@ int become(const fs::path& executable, std::vector<std::string> arguments,
 
 int run_command(Parser& parser) {
   ProgramOptions options;
-  if (address_space_is_limited()) options.passes.optimize.bounds = Bounds::Explicit;
+  options.passes.optimize.bounds = bounds_for_this_process();
   options.add_to(parser);
   const std::vector<std::string> operands =
       parser.parse("MODULE [GUEST ARGUMENTS...]", Operands::EndOptions);
   if (operands.empty()) throw UsageError("no module was given");
   options.run.check();
   options.compiler.machine = TargetOptions().choose(options.passes.optimize);
+  options.settle();
   const Input input(operands[0]);
   const targets::Cache cache = open_cache();
 

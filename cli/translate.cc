@@ -141,6 +141,7 @@ int translate_command(Parser& parser) {
   const std::string operand = only_module(parser.parse("MODULE"));
   target.choose(passes.optimize);
   settle(output, operand, emit_ir);
+  passes.read_profiles();
 
   const Input input(operand);
   input.check_not_overwritten_by(output.path);

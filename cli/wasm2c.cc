@@ -14,6 +14,7 @@
 #include "cli/options.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/jobs.h"
 #include "support/prefix.h"
 
 namespace smelt::cli {
@@ -74,6 +75,7 @@ void add_options(Parser& parser, Request& request) {
                 request.output_count);
   parser.flag("--no-debug-names", "Ignore the name section", request.no_debug_names);
   add_bounds_option(parser, request.optimize);
+  request.optimize.threads = available_cores();
   parser.flag("--runtime-dir", "Print the directory with wasm-rt.h and wasm-rt-impl.c",
               request.print_runtime);
   parser.flag("--version", "Print smelt's version", request.print_version);

@@ -113,12 +113,15 @@ int wast_command(Parser& parser) {
   TargetOptions target;
   target.add_to(parser);
   add_compiler_options(parser, compiler);
+  TierOptions tier;
+  tier.add_to(parser, compiler);
   add_pass_options(parser, options.optimize);
   const std::vector<std::string> scripts = find_scripts(parser.parse("SCRIPT|DIRECTORY..."));
   if (scripts.empty()) throw UsageError("no script was given");
   if (!(timeout > 0)) throw UsageError("--timeout must be more than zero");
   options.timeout = Seconds(timeout);
   compiler.machine = target.choose(options.optimize);
+  tier.apply(compiler, false, options.optimize);
   options.emulator = targets::find_emulator(emulator, compiler.machine);
 
   const std::vector<Input> inputs(scripts.begin(), scripts.end());
@@ -130,7 +133,7 @@ int wast_command(Parser& parser) {
   std::vector<std::optional<wast::Report>> reports(scripts.size());
   std::size_t printed = 0;
   Totals totals;
-  Progress progress("Testing", scripts.size(), !compiler.verbose);
+  Progress progress("Testing", scripts.size(), !compiler.verbose && !compiler.quiet);
   run_jobs(scripts.size(), toolchain.options().jobs, [&](std::size_t index) {
     wast::Report finished = run_contained(inputs[index], options, toolchain);
     const std::scoped_lock lock(mutex);

@@ -86,7 +86,8 @@ Child start_child(const std::vector<std::string>& arguments, const ProcessOption
                        .environment = changed_environment(options.environment),
                        .directory = options.directory,
                        .streams = {in.get(), out.writer(), err.writer()},
-                       .own_group = options.own_group});
+                       .own_group = options.own_group,
+                       .limits = options.limits});
   out.close_writer();
   err.close_writer();
   return child;

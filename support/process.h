@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "support/spawn.h"
+
 namespace smelt {
 
 using Seconds = std::chrono::duration<double>;
@@ -24,6 +26,7 @@ struct ProcessOptions {
   Stream err = Stream::Capture;
   std::size_t capture_limit = std::size_t{256} << 20;  // bytes of each stream; the rest is dropped
   std::optional<Seconds> timeout;
+  ResourceLimits limits;
   // The child leads a process group, all of which is killed when it ends or times out, or when
   // this process is interrupted or killed. A child that reads the terminal must stay in this
   // process's group instead.

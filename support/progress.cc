@@ -59,4 +59,9 @@ void Progress::draw(std::string_view detail) {
   std::fputs((kEraseLine + printable(line).substr(0, terminal_width() - 1)).c_str(), stderr);
 }
 
+LateNotice::LateNotice(std::chrono::duration<double> delay, std::string line)
+    : waiter_([this, delay, line = std::move(line)] {
+        if (!ended_.try_acquire_for(delay)) std::fputs((line + '\n').c_str(), stderr);
+      }) {}
+
 }  // namespace smelt

@@ -9,9 +9,11 @@
 #include "support/spawn.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 
@@ -59,6 +61,14 @@ void reset_signals(bool keep_ignored) {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
+// A hard limit on time kills, where a soft one would dump core.
+void lower_limit(decltype(RLIMIT_CPU) resource, rlim_t most) {
+  rlimit limit{};
+  if (most == 0 || getrlimit(resource, &limit) != 0) return;
+  limit = {std::min(limit.rlim_cur, most), std::min(limit.rlim_max, most)};
+  setrlimit(resource, &limit);
+}
+
 // Returns only on failure, with errno set.
 void become_program(const Plan& plan) {
   const SpawnRequest& request = *plan.request;
@@ -72,6 +82,8 @@ void become_program(const Plan& plan) {
     ++target;
   }
   if (!request.directory.empty() && chdir(request.directory.c_str()) != 0) return;
+  lower_limit(RLIMIT_CPU, request.limits.cpu_seconds);
+  lower_limit(RLIMIT_DATA, request.limits.memory_bytes);
   reset_signals(!request.own_group);
   execve(plan.program.c_str(), plan.argv.data(), plan.envp.data());
 }

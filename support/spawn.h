@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <array>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -11,12 +12,19 @@
 
 namespace smelt {
 
+// For the child, and for each process that it starts. Zero leaves a limit as it is.
+struct ResourceLimits {
+  std::uint64_t cpu_seconds = 0;
+  std::uint64_t memory_bytes = 0;
+};
+
 struct SpawnRequest {
   std::vector<std::string> arguments;    // the first is looked for on PATH
   std::vector<std::string> environment;  // all of it
   std::string directory;                 // empty for this process's
   std::array<int, 3> streams;            // standard input, output and error; -1 for this process's
   bool own_group;
+  ResourceLimits limits;
 };
 
 struct Child {

@@ -9,7 +9,6 @@
 
 #include "support/error.h"
 #include "support/prefix.h"
-#include "support/process.h"
 #include "support/text.h"
 #include "targets/launcher.h"
 
@@ -228,10 +227,11 @@ Compiler::Compiler(Words command, bool verbose, const Machine& machine, const Wo
   if (family_ == Family::Clang) link_configuration_ = configuration_without_rpath(answer.err);
 }
 
-void Compiler::compile(const Words& flags, const fs::path& source, const fs::path& output) const {
+void Compiler::compile(const Words& flags, const fs::path& source, const fs::path& output,
+                       const ResourceLimits& limits) const {
   Words arguments = flags;
   append(arguments, {"-c", source});
-  produce(std::move(arguments), output);
+  produce(std::move(arguments), output, {}, {.limits = limits});
 }
 
 void Compiler::link(const Words& arguments, const fs::path& output) const {
@@ -272,15 +272,14 @@ void Compiler::compile_through(const Words& launcher, const Words& flags, const 
                                const fs::path& output) const {
   Words arguments = flags;
   append(arguments, {"-c", source.filename()});
-  produce(std::move(arguments), output, launcher, source.parent_path());
+  produce(std::move(arguments), output, launcher, {.directory = source.parent_path()});
 }
 
 void Compiler::produce(Words arguments, const fs::path& output, const Words& launcher,
-                       const fs::path& directory) const {
+                       ProcessOptions options) const {
   arguments.insert(arguments.begin(), command_.begin(), command_.end());
   arguments.insert(arguments.begin(), launcher.begin(), launcher.end());
   append(arguments, {"-o", output});
-  ProcessOptions options = {.directory = directory};
   // A launcher may start a server, which would outlive the directory.
   if (launcher.empty()) options.environment = {"TMPDIR=" + output.parent_path().native()};
   const ProcessResult result = run_checked(
@@ -295,14 +294,6 @@ std::optional<fs::path> Compiler::find_tool(const std::string& name) const {
   Words query = command_;
   query.push_back("-print-prog-name=" + name);
   return find_program(trim(run_checked(query, "the C compiler", verbose_).out));
-}
-
-void Compiler::run_tool(const std::string& name, const Words& arguments) const {
-  const auto tool = find_tool(name);
-  if (!tool) throw Error(fmt::format("cannot find {}, which comes with {}", name, command_[0]));
-  Words command = {*tool};
-  append(command, arguments);
-  run_checked(command, "the tool", verbose_);
 }
 
 }  // namespace smelt::targets

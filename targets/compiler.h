@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "support/file.h"
+#include "support/process.h"
 #include "targets/flags.h"
 #include "targets/macros.h"
 #include "targets/target.h"
@@ -47,7 +48,8 @@ class Compiler {
 
   // These must create `output`, and keep their temporary files beside it. If the compiler fails
   // they throw Error with the start of what it printed.
-  void compile(const Words& flags, const fs::path& source, const fs::path& output) const;
+  void compile(const Words& flags, const fs::path& source, const fs::path& output,
+               const ResourceLimits& limits = {}) const;
   void link(const Words& arguments, const fs::path& output) const;
 
   // Makes a static library with the compiler's own archiver, or else with ar.
@@ -60,13 +62,10 @@ class Compiler {
   void compile_through(const Words& launcher, const Words& flags, const fs::path& source,
                        const fs::path& output) const;
 
-  // Runs a program that comes with the compiler, such as llvm-profdata.
-  void run_tool(const std::string& name, const Words& arguments) const;
-
  private:
   [[nodiscard]] std::optional<fs::path> find_tool(const std::string& name) const;
   void produce(Words arguments, const fs::path& output, const Words& launcher = {},
-               const fs::path& directory = {}) const;
+               ProcessOptions options = {}) const;
 
   Words command_;
   bool verbose_;

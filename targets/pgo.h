@@ -1,13 +1,26 @@
-// Profile-guided builds: build with counters, run, and build again with what was counted.
+// Collecting a profile: a quick build with counters, and one run of it.
 #pragma once
 
+#include "support/process.h"
 #include "targets/toolchain.h"
+#include "translator/translator.h"
 
 namespace smelt::targets {
 
-// As Toolchain::build. The training run gets `arguments` and
-// this process's standard input. Throws Error if it does not exit with status 0.
-fs::path build_with_profile(Toolchain& toolchain, const Sources& sources, BuildOptions options,
-                            const Words& arguments, const fs::path& work);
+struct Training {
+  Words run_options;
+  Words arguments;
+  Stream out = Stream::Inherit;  // the guest has this process's other two streams
+};
+
+struct Trained {
+  Profile profile;
+  ProcessResult run;
+};
+
+// `module` is as it was read. Throws Error if the program cannot be built, or does not get as far
+// as running the guest.
+Trained train(ir::Module module, OptimizeOptions optimization, CompilerOptions compiler,
+              const Cache& cache, const Training& training);
 
 }  // namespace smelt::targets

@@ -62,19 +62,22 @@ std::string c_string(std::string_view text) {
   return literal + '"';
 }
 
-std::string main_source(const Words& run_options) {
+std::string main_source(const Words& run_options, ir::Index counter_count) {
+  const bool counts = counter_count != 0;
   std::string options;
   for (const std::string& word : run_options) options += c_string(word) + ", ";
-  return fmt::format(R"(#include <smelt/runner.h>
+  return fmt::format(
+      R"(#include <smelt/runner.h>
 
 extern const smelt_module wasm_module;
-
+{}
 int main(int argc, char** argv) {{
   static const char* const options[] = {{{}0}};
-  return smelt_runner_main(&wasm_module, options, argc, argv);
+{}  return smelt_runner_main(&wasm_module, options, argc, argv);
 }}
 )",
-                     options);
+      counts ? fmt::format("SMELT_COUNTERS(wasm_counters, {});\n", counter_count) : "", options,
+      counts ? "  smelt_runner_share_counters(wasm_counters, sizeof wasm_counters);\n" : "");
 }
 
 // The assembler looks for this name in the current directory first, and some compilers cache an
@@ -92,9 +95,11 @@ Program emit(const ir::Module& module, EmitOptions options) {
   program.sources.data = {options.data_file, std::move(translation.data)};
   program.sources.header = {options.header_file, std::move(translation.header)};
   std::vector<SourceFile>& units = program.sources.units;
-  for (std::string& text : translation.units) {
-    units.push_back({fmt::format("module-{}.c", units.size()), std::move(text)});
+  for (std::size_t i = 0; i < translation.units.size(); ++i) {
+    units.push_back({fmt::format("module-{}.c", i), std::move(translation.units[i]),
+                     translation.is_unoptimized[i]});
   }
+  if (!translation.object.empty()) program.sources.objects = {std::move(translation.object)};
   return program;
 }
 
@@ -126,7 +131,7 @@ void check_imports(const ir::Module& module, bool trap_unknown_functions) {
 
 Program emit_program(const ir::Module& module, std::size_t unit_size, const Words& run_options) {
   Program program = emit(module, {.unit_size = unit_size});
-  program.sources.units.push_back({"main.c", main_source(run_options)});
+  program.sources.units.push_back({"main.c", main_source(run_options, module.counter_count)});
   return program;
 }
 

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <utility>
 
+#include "support/error.h"
+#include "support/hash.h"
 #include "support/includes.h"
 #include "support/jobs.h"
 #include "support/progress.h"
@@ -34,12 +36,35 @@ class Slot {
   std::counting_semaphore<>* slots_;
 };
 
+constexpr Seconds kPatience{3};
+
+// In proportion to the time that it takes to compile.
+std::uint64_t effort_of(const SourceFile& unit) {
+  return unit.text.size() / (unit.is_unoptimized ? 4 : 1);
+}
+
 // So that no core waits at the end for one large unit.
-std::vector<std::size_t> largest_first(const std::vector<SourceFile>& units) {
+std::vector<std::size_t> longest_first(const std::vector<SourceFile>& units) {
   std::vector<std::size_t> order(units.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater(), [&](std::size_t i) { return units[i].text.size(); });
+  std::ranges::sort(order, std::greater(), [&](std::size_t i) { return effort_of(units[i]); });
   return order;
+}
+
+// The defaults are over ten times what real code takes, so that a slow machine does not meet them.
+ResourceLimits limits_for(const SourceFile& unit, ResourceLimits chosen) {
+  if (chosen.cpu_seconds == 0) chosen.cpu_seconds = 20 + unit.text.size() / 20'000;
+  if (chosen.memory_bytes == 0) chosen.memory_bytes = (1U << 30) + 1'000 * unit.text.size();
+  return chosen;
+}
+
+std::string step_down_warning(const SourceFile& unit, const Error& error, ResourceLimits chosen) {
+  const ResourceLimits limits = limits_for(unit, chosen);
+  return fmt::format(
+      "smelt: warning: {} was compiled without optimisation, so its code is slower. When it was "
+      "optimised, within {} s and {}, {}",
+      unit.name, limits.cpu_seconds, format_size(limits.memory_bytes),
+      printable(split(error.what(), '\n').front()));
 }
 
 }  // namespace
@@ -85,23 +110,24 @@ Words Toolchain::runtime_flags() {
   return flags;
 }
 
-void Toolchain::compile(const Words& flags, const fs::path& source, const fs::path& object) {
+void Toolchain::compile(const Words& flags, const fs::path& source, const fs::path& object,
+                        const ResourceLimits& limits) {
   Words all = runtime_.include_flags();
   append(all, flags);
   const Slot slot(slots_);
-  compiler().compile(all, source, object);
+  compiler().compile(all, source, object, limits);
 }
 
-Words Toolchain::unit_flags(const BuildOptions& options) {
-  Words flags = {fmt::format("-O{}", options_.level)};
+Words Toolchain::unit_flags(unsigned level) {
+  Words flags = {fmt::format("-O{}", level)};
   append(flags, machine_flags(options_.machine, compiler().family()));
   append(flags, flags_for(Purpose::Backtraces));
   append(flags, flags_for(Purpose::Module));
   append(flags, product_flags());
-  if (options_.level == 1) append(flags, flags_for(Purpose::Quick));
+  if (level == 1) append(flags, flags_for(Purpose::Quick));
   if (options_.debug) append(flags, flags_for(Purpose::Debug));
-  append(flags, options.flags);
   append(flags, options_.flags);
+  if (level != options_.level) flags.push_back(flags.front());  // whatever the user's flags say
   append(flags, flags_for(Purpose::Exactness));
   return flags;
 }
@@ -110,9 +136,9 @@ Words Toolchain::unit_flags(const BuildOptions& options) {
 // than compiling most units.
 Words Toolchain::precompiled_simde(const Words& flags, const fs::path& work) {
   const fs::path header = runtime_.simde_header();
-  const fs::path product = work / "simde.pch";
   const std::string settings =
       fmt::format("{}\n{}\n{}\n", compiler_fingerprint_, runtime_.headers_id(), join_words(flags));
+  const fs::path product = work / fmt::format("simde-{}.pch", content_hash(settings));
   const CacheKey key = {EntryKind::Object, {settings, header.native()}};
   const std::scoped_lock lock(simde_mutex_);
   if (!fs::exists(product) && !cache_.fetch(key, product)) {
@@ -125,82 +151,91 @@ Words Toolchain::precompiled_simde(const Words& flags, const fs::path& work) {
   return {"-include-pch", product, "-Xclang", "-fno-validate-pch"};
 }
 
-Words Toolchain::compile_units(const Sources& sources, const BuildOptions& options,
-                               const fs::path& work) {
-  const Words flags = unit_flags(options);
+// `object` is in the scratch directory, beside src/.
+void Toolchain::compile_unit(const Sources& sources, std::size_t number, unsigned level,
+                             const BuildOptions& options, const fs::path& object) {
+  const SourceFile& unit = sources.units[number];
+  const fs::path work = object.parent_path();
+  const fs::path source = work / "src" / unit.name;
+  const Words flags = unit_flags(level);
   const std::string settings =
       fmt::format("{}\n{}\n{}\n{}\n", compiler_fingerprint_,
                   sources.header.name.empty() ? runtime_.headers_id() : runtime_.id(),
                   join_words(flags), options.debug_directory.native());
+  CacheKey key = {EntryKind::Object, {settings, unit.text}};
+  // Only a debugger cares which file a unit was, so a unit that moved is otherwise still a hit.
+  if (options_.debug) key.parts.emplace_back(unit.name);
+  const bool has_data =
+      !sources.data.name.empty() && unit.text.find(sources.data.name) != std::string::npos;
+  if (has_data) key.parts.emplace_back(sources.data.text);
+  if (number == 0 && !sources.header.name.empty()) key.parts.emplace_back(sources.header.text);
+  const bool cached = cache_.fetch(key, object);
+  if (!cached || options_.debug) write_file(source, unit.text);
+  if (cached) return;
 
-  // These flags name the scratch directory, which leaves no trace in the objects.
-  const fs::path directory = work / "src";
-  const std::string prefix_map =
-      fmt::format("-ffile-prefix-map={}={}", directory.native(), options.debug_directory.native());
-  Words local = flags;
-  append(local, {"-I" + work.native(), prefix_map});
-  // A profile is a file on this machine, and a user's flags could include or define anything.
-  const bool launches = !launcher_.empty() && options.cache_objects;
-  const bool precompiles =
-      compiler().family() == Family::Clang && options.cache_objects && options_.flags.empty();
-  Words launched = runtime_.include_flags();
-  if (launches) append(launched, compiler().launcher_flags(flags));
-  // sccache hashes the scratch directory's name in that flag, and ccache hashes it without that
-  // flag.
-  if (launches && fs::path(launcher_[0]).filename() == "sccache" &&
-      compiler().family() != Family::Gcc) {
-    launched.push_back("-fdebug-compilation-dir=" + options.debug_directory.native());
+  // This flag names the scratch directory, which leaves no trace in the objects.
+  const std::string prefix_map = fmt::format(
+      "-ffile-prefix-map={}={}", source.parent_path().native(), options.debug_directory.native());
+  // No launcher sends or hashes the data file, which only the assembler reads.
+  if (!launcher_.empty() && !has_data) {
+    Words all = runtime_.include_flags();
+    append(all, compiler().launcher_flags(flags));
+    // sccache hashes the directory's name in that flag, and ccache hashes it without that flag.
+    const bool is_sccache =
+        fs::path(launcher_[0]).filename() == "sccache" && compiler().family() != Family::Gcc;
+    all.push_back(is_sccache ? "-fdebug-compilation-dir=" + options.debug_directory.native()
+                             : prefix_map);
+    const Slot slot(slots_);
+    compiler().compile_through(launcher_, all, source, object);
   } else {
-    launched.push_back(prefix_map);
-  }
-
-  const auto compile_unit = [&](const SourceFile& unit, const fs::path& object, bool has_data) {
-    // No launcher sends or hashes the data file, which only the assembler reads.
-    if (launches && !has_data) {
-      const Slot slot(slots_);
-      compiler().compile_through(launcher_, launched, directory / unit.name, object);
-      return;
-    }
-    Words all = local;
-    if (precompiles && std::ranges::count(included_names(unit.text), "smelt/simde.h") != 0) {
+    Words all = flags;
+    append(all, {"-I" + work.native(), prefix_map});
+    // A user's flags could include or define anything.
+    if (compiler().family() == Family::Clang && options_.flags.empty() &&
+        std::ranges::count(included_names(unit.text), "smelt/simde.h") != 0) {
       append(all, precompiled_simde(flags, work));
     }
-    compile(all, directory / unit.name, object);
-  };
+    compile(all, source, object,
+            level == 0 ? ResourceLimits{} : limits_for(unit, options_.unit_limits));
+  }
+  cache_.insert(key, object);
+}
 
-  make_directories(directory);
+Words Toolchain::compile_units(const Sources& sources, const BuildOptions& options,
+                               const fs::path& work) {
+  make_directories(work / "src");
   if (!sources.data.name.empty()) write_file(work / sources.data.name, sources.data.text);
   if (!sources.header.name.empty())
-    write_file(directory / sources.header.name, sources.header.text);
+    write_file(work / "src" / sources.header.name, sources.header.text);
 
   Words objects;
   std::uint64_t total = 0;
   for (const SourceFile& unit : sources.units) {
     objects.push_back(work / (unit.name + ".o"));
-    total += unit.text.size();
+    total += effort_of(unit);
   }
-  Progress progress(options.progress_label, total,
-                    !options.progress_label.empty() && !options_.verbose);
-  const std::vector<std::size_t> order = largest_first(sources.units);
+  const bool speaks = options.shows_progress && !options_.verbose && !options_.quiet;
+  Progress progress("Compiling", total, speaks);
+  progress.advance(0, options.advice);
+  std::optional<LateNotice> notice;
+  if (speaks && !progress.is_shown()) {
+    notice.emplace(kPatience, "smelt: compiling the module; this happens only once" +
+                                  (options.advice.empty() ? "" : " " + options.advice));
+  }
+  const std::vector<std::size_t> order = longest_first(sources.units);
   run_jobs(order.size(), options_.jobs, [&](std::size_t job) {
-    const SourceFile& unit = sources.units[order[job]];
-    const fs::path object = objects[order[job]];
-    CacheKey key = {EntryKind::Object, {settings, unit.text}};
-    // Only a debugger cares which file a unit was, so a unit that moved is otherwise still a hit.
-    if (options_.debug) key.parts.emplace_back(unit.name);
-    const bool has_data =
-        !sources.data.name.empty() && unit.text.find(sources.data.name) != std::string::npos;
-    if (has_data) key.parts.emplace_back(sources.data.text);
-    if (order[job] == 0 && !sources.header.name.empty()) {
-      key.parts.emplace_back(sources.header.text);
+    const std::size_t number = order[job];
+    const SourceFile& unit = sources.units[number];
+    const unsigned level = unit.is_unoptimized ? 0 : options_.level;
+    try {
+      compile_unit(sources, number, level, options, objects[number]);
+    } catch (const Error& error) {
+      if (level == 0) throw;
+      compile_unit(sources, number, 0, options, objects[number]);
+      progress.erase();
+      fmt::print(stderr, "{}\n", step_down_warning(unit, error, options_.unit_limits));
     }
-    const bool cached = options.cache_objects && cache_.fetch(key, object);
-    if (!cached || options_.debug) write_file(directory / unit.name, unit.text);
-    if (!cached) {
-      compile_unit(unit, object, has_data);
-      if (options.cache_objects) cache_.insert(key, object);
-    }
-    progress.advance(unit.text.size());
+    progress.advance(effort_of(unit), options.advice);
   });
   return objects;
 }
@@ -254,7 +289,6 @@ Words Toolchain::cpu_check_objects(const fs::path& work) {
 // zig compiles its C library for the processor that the link names.
 Words Toolchain::link_flags(const BuildOptions& options) {
   Words flags = machine_flags(options_.machine.baseline(), compiler().family());
-  append(flags, options.flags);
   append(flags, without_cpu_flags(options_.flags));
   append(flags, flags_for(Purpose::Link));
   if (options_.product == Product::Executable) {
@@ -269,6 +303,10 @@ Words Toolchain::link_flags(const BuildOptions& options) {
 fs::path Toolchain::build(const Sources& sources, const BuildOptions& options,
                           const fs::path& work) {
   Words arguments = compile_units(sources, options, work);
+  for (const std::string& object : sources.objects) {
+    arguments.push_back(work / fmt::format("machine-{}.o", arguments.size()));
+    write_file(arguments.back(), object);
+  }
   if (options_.product == Product::Executable && options.checks_cpu) {
     append(arguments, cpu_check_objects(work));
   }

@@ -28,26 +28,36 @@ struct CompilerOptions {
   bool debug = false;
   unsigned jobs = 0;  // zero for all cores
   bool verbose = false;
+  bool quiet = false;
+  ResourceLimits unit_limits;  // for optimising one unit; zero for a default that suits its size
+
+  // Whether smelt's own machine code can be linked in. A debugger could not step through it.
+  [[nodiscard]] bool takes_machine_code() const {
+    return product == Product::Executable && !debug &&
+           machine.target->architecture == Architecture::X86_64 &&
+           machine.target->system != System::Macos;
+  }
 };
 
 struct SourceFile {
   std::string name;
   std::string text;
+  bool is_unoptimized = false;  // a unit to compile at -O0, whatever the level
 };
 
 struct Sources {
   std::vector<SourceFile> units;
+  std::vector<std::string> objects;  // the contents of object files to link with them
   SourceFile data;    // the file that a unit has the assembler include, if it has a name
   SourceFile header;  // the typed API, which the first unit includes, if it has a name
 };
 
 struct BuildOptions {
-  Words flags;                     // for the units and the link, but not for the runtime
-  bool cache_objects = true;       // false if `flags` name files that the objects depend on
   fs::path debug_directory = ".";  // where the debug information says that the units are
-  std::string progress_label;      // empty for no progress bar
-  bool checks_cpu = true;          // an executable says so if the processor lacks its instructions
-  std::string library_name;        // the file name that a shared library is looked for by
+  bool shows_progress = false;
+  std::string advice;        // for a user who is waiting
+  bool checks_cpu = true;    // an executable says so if the processor lacks its instructions
+  std::string library_name;  // the file name that a shared library is looked for by
 };
 
 // Any thread may call build(). No more than `jobs` compilers run at once.
@@ -72,9 +82,12 @@ class Toolchain {
   Words flags_for(Purpose purpose);
   Words product_flags();
   Words runtime_flags();
-  void compile(const Words& flags, const fs::path& source, const fs::path& object);
-  Words unit_flags(const BuildOptions& options);
+  void compile(const Words& flags, const fs::path& source, const fs::path& object,
+               const ResourceLimits& limits = {});
+  Words unit_flags(unsigned level);
   Words precompiled_simde(const Words& flags, const fs::path& work);
+  void compile_unit(const Sources& sources, std::size_t number, unsigned level,
+                    const BuildOptions& options, const fs::path& object);
   Words compile_units(const Sources& sources, const BuildOptions& options, const fs::path& work);
   const Words& runtime_objects();
   Words cpu_check_objects(const fs::path& work);

@@ -119,6 +119,17 @@ run_oldest_clang() {
   run_own_scripts "--cc=$oldest_clang" -O1
 }
 
+# The quick tier has a code generator of its own, and split functions have their own C.
+run_tiers() {
+  run_scripts --quick
+  run_own_scripts --quick --bounds=explicit
+  run_own_scripts --part-size=20
+  $full || return 0
+  run_scripts --quick --bounds=explicit --interruptible
+  run_scripts --part-size=20
+  if has_compiler gcc; then run_scripts --quick --cc=gcc; fi
+}
+
 run_matrix() {
   local compiler bounds level options
   for compiler in default gcc "$oldest_clang"; do
@@ -156,11 +167,11 @@ run_processors() {
   done
 }
 
-# Eight batches, so that each choice of level, bounds checks and compiler has one.
+# Ten batches, so that each choice of tier and bounds checks has one.
 run_outside_modules() {
   local log=$logs/outside.log
   run_counted "outside modules against V8" "$log" \
-    "$root/tests/outside/run.sh" --seed 0 --count 320 --batch 40 --shrink 1 --shrink-seconds 60
+    "$root/tests/outside/run.sh" --seed 0 --count 400 --batch 40 --shrink 1 --shrink-seconds 60
   sed -n 's/^skipped: /  &/p' "$log"
 }
 
@@ -202,6 +213,7 @@ run_verdicts
 run_manual
 run_scripts
 run_oldest_clang
+run_tiers
 if $full; then
   run_matrix
   run_processors

@@ -1,9 +1,11 @@
-// The translator: a module's bytes in, C text out. It touches no file and starts no process.
+// The translator: a module's bytes in, C text and machine code out. It touches no file and starts
+// no process.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +13,7 @@
 
 #include "translator/error.h"
 #include "translator/ir/module.h"
+#include "translator/profile.h"
 
 namespace smelt {
 
@@ -35,6 +38,17 @@ struct OptimizeOptions {
   Bounds bounds = Bounds::Guard;
   bool interruptible = false;                // the code polls for smelt_instance_interrupt
   std::vector<std::string> disabled_passes;  // names from optional_passes()
+
+  // These choose how much work goes into each function.
+  bool quick = false;   // optimise nothing
+  bool counts = false;  // the same, and count what runs in `uint64_t NAME_counters[]`
+  std::shared_ptr<const Profile> profile;
+  unsigned part_size = 0;  // if not zero, splits every function of more instructions than this
+  // What is not optimised may be machine code instead of C. That suits only an executable for
+  // x86-64 Linux.
+  bool machine_code = false;
+
+  unsigned threads = 1;  // for the passes and for emit_c; the output does not depend on it
 };
 
 struct PassInfo {
@@ -78,7 +92,9 @@ struct EmitOptions {
 
 struct Translation {
   std::string header;
-  std::vector<std::string> units;  // each a whole C file; they include <smelt/...> headers
+  std::vector<std::string> units;    // each a whole C file; they include <smelt/...> headers
+  std::vector<bool> is_unoptimized;  // of each unit: it should be compiled at -O0
+  std::string object;                // if not empty, an object file to link with the units
   std::string data;
   std::vector<std::string> notes;  // for -v: the functions that will be optimised less, and why
 };

@@ -1,5 +1,7 @@
-# Markdown tables from lines of "VERSION ROW TOOL OUTCOME SECONDS PEAK_KIB C_BYTES".
-$1 == 1 { outcome[$2, $3] = $4; time[$2, $3] = $5; peak[$2, $3] = $6; size[$2, $3] = $7 }
+# Markdown tables from lines of "VERSION ROW TOOL OUTCOME SECONDS PEAK_KIB BYTES [CPU_SECONDS]".
+$1 == 1 {
+  outcome[$2, $3] = $4; time[$2, $3] = $5; peak[$2, $3] = $6; size[$2, $3] = $7; cpu[$2, $3] = $8
+}
 
 function seconds(row, tool) {
   if (outcome[row, tool] == "stopped") return sprintf("over %.0f s", time[row, tool])
@@ -38,6 +40,24 @@ END {
          sprintf("| %s | %s | %s | %s | %s | %s |", row, name[tool], seconds(row, tool),
                  tool == "wasm2c-c" ? "" : ratio(time, row, tool, row, "wasm2c"), memory(row, tool), c))
   }
+
+  row_count = split("gofmt ruby", rows)
+  for (r = 1; r <= row_count; ++r) if (outcome[row = rows[r] "-first", "quick"] != "")
+    line("| First run of | `--quick` | wazero | Wasmer, Cranelift | Over wazero's |",
+         sprintf("| %s | %s | %s | %s | %s |", rows[r], seconds(row, "quick"), seconds(row, "wazero"),
+                 seconds(row, "cranelift"), ratio(time, row, "quick", row, "wazero")))
+
+  row_count = split("zlib zstd brotli sqlite lua stb_image libcxx gofmt ruby", rows)
+  for (r = 1; r <= row_count; ++r) if (outcome[row = "cpu-" rows[r], "wasmer"] == "ok")
+    line("| CPU time to build | Wasmer, LLVM | smelt, over that | With a profile, over that |",
+         sprintf("| %s | %.1f s | %s | %s |", rows[r], cpu[row, "wasmer"],
+                 ratio(cpu, row, "smelt", row, "wasmer"), ratio(cpu, row, "profile", row, "wasmer")))
+
+  row_count = split("nest loops blocks values table vectors", rows)
+  for (r = 1; r <= row_count; ++r) if (outcome[row = "shape-" rows[r], "x10"] != "")
+    line("| Shape | Size | Build and run | Largest process | Over a tenth of the size |",
+         sprintf("| %s | %.0f KB | %s | %s | %s |", rows[r], size[row, "x10"] / 1e3,
+                 seconds(row, "x10"), memory(row, "x10"), ratio(time, row, "x10", row, "x1")))
 
   if (outcome["change", "smelt"] != "")
     line("| One function changed in | Cold build | Rebuild | Ratio |",

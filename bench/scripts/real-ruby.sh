@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # name, build and guests are set by real-module.sh.
 # Ruby, of the large suite: the module that its makers publish, and conda-forge's native build.
+# It runs the script guests/large/$name.rb.
 
 fetch() {
   module=$(npm_file @ruby/3.4-wasm-wasi@2.10.1 dist/ruby.wasm) &&
@@ -11,7 +12,7 @@ identity() {
   echo "$module"
   "$ruby" --version
   declare -f print_stubs print_command build_module
-  cat "$guests"/large/ruby.*
+  cat "$guests"/large/{ruby.wat,"$name.rb"}
 }
 
 # print_stubs IMPORTED_MODULE: the script calls no JavaScript, so each function only returns zero.
@@ -29,7 +30,7 @@ print_stubs() {
 }
 
 print_command() {
-  local script=$guests/large/ruby.rb
+  local script=$guests/large/$name.rb
   cat "$guests/large/ruby.wat"
   echo "(global \$script_size i32 (i32.const $(wc -c <"$script")))"
   echo "(data \$script \"$(od -An -v -tx1 "$script" | tr -d '\n' | tr ' ' '\134')\")"
@@ -39,7 +40,7 @@ build_module() {
   local part parts=()
   cd "$1" || exit
   case $build in
-    native) write_native ruby "$ruby" --disable-gems -e "$(<"$guests/large/ruby.rb")" ;;
+    native) write_native "$name" "$ruby" --disable-gems -e "$(<"$guests/large/$name.rb")" ;;
     lime1)
       say "Making a command of Ruby"
       print_command | wat2wasm - -o command.part
@@ -51,7 +52,7 @@ build_module() {
       "$merge" -g --enable-{bulk-memory,nontrapping-float-to-int,sign-ext,multivalue,reference-types} \
         --enable-multimemory "$module" ruby command.part command "${parts[@]}" -o merged.part >/dev/null
       # A module that exports _initialize is taken for a library.
-      LC_ALL=C sed 's/\x0b_initialize\x00/\x0b.initialize\x00/' merged.part >ruby.wasm
+      LC_ALL=C sed 's/\x0b_initialize\x00/\x0b.initialize\x00/' merged.part >"$name.wasm"
       rm ./*.part
       ;;
   esac

@@ -190,7 +190,9 @@ class Planner {
     EmitOptions options;
     options.name = fmt::format("m{}", definition.number);
     options.shares_file = true;
-    plan_.modules.push_back(std::move(emit_c(module, options).units.front()));
+    Translation translation = emit_c(module, options);
+    plan_.modules.push_back(std::move(translation.units.front()));
+    if (!translation.object.empty()) plan_.objects.push_back(std::move(translation.object));
     return std::make_shared<Definition>(std::move(definition));
   }
 

@@ -20,6 +20,7 @@ struct Step {
 
 struct Plan {
   std::vector<std::string> modules;  // C that can be concatenated; the Nth defines mN_module
+  std::vector<std::string> objects;  // their machine code
   std::vector<Step> steps;
   Report report;
 };

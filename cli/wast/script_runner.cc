@@ -27,8 +27,9 @@ using Command = ScriptCommand::Kind;
 // to this many bytes.
 constexpr std::size_t kUnitBytes = 1 << 20;
 
-targets::Sources batch(const std::vector<std::string>& modules, Bounds bounds) {
-  targets::Sources sources;
+targets::Sources batch(const Plan& plan, Bounds bounds) {
+  const std::vector<std::string>& modules = plan.modules;
+  targets::Sources sources = {.objects = plan.objects};
   std::string declarations;
   std::string table;
   for (std::size_t i = 0; i < modules.size(); ++i) {
@@ -58,7 +59,7 @@ ProcessResult execute(const Plan& plan, const ScriptOptions& options,
                       targets::Toolchain& toolchain) {
   const targets::Scratch work(toolchain.cache());
   const fs::path executable =
-      toolchain.build(batch(plan.modules, options.optimize.bounds), {}, work.path());
+      toolchain.build(batch(plan, options.optimize.bounds), {}, work.path());
   std::string requests;
   for (const Step& step : plan.steps) requests += step.request + '\n';
   write_file(work / "requests", requests);

@@ -7,5 +7,6 @@ target_include_directories(smelt_run_options PUBLIC include ${PROJECT_SOURCE_DIR
 target_link_libraries(smelt_run_options PUBLIC smelt_words PRIVATE smelt_warnings)
 
 add_library(smelt_runner STATIC
-  cpu.c dwarf.c dwarf_ranges.c elf.c finish.c grants.c main.c program.c report.c values.c)
+  counters.c cpu.c dwarf.c dwarf_ranges.c elf.c finish.c grants.c main.c program.c report.c
+  values.c)
 target_link_libraries(smelt_runner PUBLIC smelt_run_options smelt_wasi PRIVATE smelt_warnings)

@@ -114,7 +114,8 @@ static bool read_index(const char* c_name, uint32_t* index) {
 static void add_call(call_list* trace, const char* c_name) {
   uint32_t index = 0;
   if (trace->incomplete || !read_index(c_name, &index)) return;
-  if (strstr(c_name, "__fallback")) return;  // a slower copy, which its original has called
+  // A slower copy or a part of a function, which that function has called.
+  if (strstr(c_name, "__fallback") || strstr(c_name, "__part")) return;
   call* last = trace->count ? &trace->calls[trace->count - 1] : NULL;
   if (last && last->index == index) {
     // Under another C name it is a part that the compiler split off, and not a further call.

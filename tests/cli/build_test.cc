@@ -23,14 +23,14 @@ class Build : public Cli {
  protected:
   void check_profile_guided(const std::string& compiler) const {
     write("m.wat", kCollatz);
-    const ProcessResult result = smelt({"build", "-v", "--cc", compiler, "--invoke", "steps",
-                                        "m.wat", "-o", "m", "--pgo", "--", "97"});
+    const ProcessResult result = smelt({"build", "--pass-report", "--cc", compiler, "--invoke",
+                                        "steps", "m.wat", "-o", "m", "--pgo", "--", "97"});
     ASSERT_EQ(result.exit_code, 0) << result.err;
     EXPECT_EQ(result.out, "");
-    EXPECT_THAT(result.err, HasSubstr("-fprofile-use="));
+    EXPECT_THAT(result.err, HasSubstr("1  functions that ran"));
     EXPECT_THAT(result.err, Not(HasSubstr("warning"))) << "the profile must match the code";
     EXPECT_EQ(run({"./m", "27"}).out, "111\n");
-    EXPECT_THAT(read("m"), Not(testing::ContainsRegex("profraw|gcda")));
+    EXPECT_THAT(read("m"), Not(HasSubstr("wasm_counters")));
   }
 };
 

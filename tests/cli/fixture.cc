@@ -7,7 +7,8 @@ namespace smelt {
 
 Cli::Cli()
     : options_{.environment = {"XDG_CACHE_HOME=" + path("cache").native(), "SMELT_CC",
-                               "SMELT_CACHE_SIZE", "SMELT_OPTIONS", "SMELT=" SMELT_EXECUTABLE},
+                               "SMELT_CACHE_SIZE", "SMELT_OPTIONS", "SMELT_QUICK", "SMELT_QUIET=1",
+                               "SMELT=" SMELT_EXECUTABLE},
                .directory = directory_.path(),
                .timeout = Seconds(600)} {
   // zig builds a C library at its first use of each target, which is worth keeping.

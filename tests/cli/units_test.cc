@@ -84,9 +84,10 @@ TEST_F(Units, AnInterruptKeepsTheFinishedOnes) {
 }
 
 TEST_F(Units, ATerminalGetsAProgressBar) {
+  set_variable("SMELT_QUIET");
   if (!find_program("script")) GTEST_SKIP() << "script is not installed";
   const std::string screen = shell(R"(TERM=xterm script -qec '"$SMELT" build hello.wat' log)").out;
-  EXPECT_THAT(screen, HasSubstr("Compiling [========================] 100%"));
+  EXPECT_THAT(screen, HasSubstr("Compiling [========================] 100%  0:00 left  (--quick"));
   EXPECT_TRUE(screen.ends_with("\r\x1b[K"));
 }
 

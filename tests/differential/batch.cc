@@ -27,16 +27,23 @@ void report(const TestModule& module, const std::string& what) {
   std::fflush(stdout);
 }
 
-std::string translate(const TestModule& module, const Variant& variant, Totals* totals) {
+struct Source {
+  std::string text;
+  std::vector<std::string> objects;
+};
+
+void translate(const TestModule& module, const Variant& variant, Totals* totals, Source& source) {
   ir::Module translated = read_module(module.text);
   for (const PassCount& line : optimize(translated, variant.options)) {
     if (totals != nullptr) totals->pass_counts[line.pass + ": " + line.what] += line.count;
   }
-  return emit_c(translated, {.name = name_of(module), .shares_file = true}).units.at(0);
+  Translation translation = emit_c(translated, {.name = name_of(module), .shares_file = true});
+  source.text += translation.units.at(0);
+  if (!translation.object.empty()) source.objects.push_back(std::move(translation.object));
 }
 
 // With the flags that `smelt build` uses. The runtime is this program's own.
-void compile(const targets::Compiler& compiler, int level, const fs::path& source,
+void compile(const targets::Compiler& compiler, int level, const Source& source,
              const fs::path& library) {
   using targets::Purpose;
   targets::Words flags = targets::machine_flags(targets::find_machine(), compiler.family());
@@ -46,9 +53,15 @@ void compile(const targets::Compiler& compiler, int level, const fs::path& sourc
   targets::append(flags,
                   {"-O" + std::to_string(level), "-g0", "-fPIC", "-Wall", "-Wextra", "-Werror",
                    "-I" SMELT_RT_INCLUDE_DIR, "-idirafter", SMELT_SIMDE_INCLUDE_DIR});
-  const fs::path object = fs::path(source).replace_extension(".o");
-  compiler.compile(flags, source, object);
-  compiler.link({"-shared", object, "-lm"}, library);
+  const std::string stem = fs::path(library).replace_extension();
+  write_file(stem + ".c", source.text);
+  compiler.compile(flags, stem + ".c", stem + ".o");
+  targets::Words arguments = {"-shared", stem + ".o", "-lm"};
+  for (const std::string& object : source.objects) {
+    arguments.push_back(fmt::format("{}-{}.o", stem, arguments.size()));
+    write_file(arguments.back(), object);
+  }
+  compiler.link(arguments, library);
 }
 
 void load_and_compare(const TestModule& module, std::span<const Variant> variants,
@@ -102,12 +115,12 @@ bool passes_in_child(const TestModule& module, const std::function<void(Progress
 
 void run_batch(std::span<const TestModule> modules, std::span<const Variant> variants,
                const targets::Compiler& compiler, Totals& totals) {
-  std::vector<std::string> sources(variants.size());
+  std::vector<Source> sources(variants.size());
   std::vector<const TestModule*> translated;
   for (const TestModule& module : modules) {
     try {
       for (std::size_t v = 0; v < variants.size(); ++v) {
-        sources[v] += translate(module, variants[v], v == 0 ? &totals : nullptr);
+        translate(module, variants[v], v == 0 ? &totals : nullptr, sources[v]);
       }
       translated.push_back(&module);
     } catch (const std::exception& error) {
@@ -119,11 +132,9 @@ void run_batch(std::span<const TestModule> modules, std::span<const Variant> var
   const TempDir directory;
   std::vector<fs::path> libraries;
   for (std::size_t v = 0; v < variants.size(); ++v) {
-    const fs::path source = directory / fmt::format("variant{}.c", v);
-    write_file(source, sources[v]);
-    libraries.push_back(fs::path(source).replace_extension(".so"));
+    libraries.push_back(directory / fmt::format("variant{}.so", v));
     try {
-      compile(compiler, variants[v].level, source, libraries.back());
+      compile(compiler, variants[v].level, sources[v], libraries.back());
     } catch (const Error& error) {
       report(modules[0], fmt::format("its batch does not compile under {}: {}", variants[v].name,
                                      error.what()));

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "support/error.h"
+#include "targets/toolchain.h"
 #include "tests/differential/batch.h"
 #include "tests/differential/engine.h"
 #include "tests/differential/generator/random.h"
@@ -76,7 +77,18 @@ std::vector<Variant> choose_variants(std::uint64_t batch, const Options& options
     some.options.disabled_passes.emplace_back(pass.name);
     some.name += fmt::format(" --disable-pass {}", pass.name);
   }
-  return {{"all passes", {}, level}, {"--bounds=explicit", {Bounds::Explicit}, level}, none, some};
+  some.options.machine_code = targets::CompilerOptions().takes_machine_code();
+  some.options.part_size = random.pick({0U, 12U, 60U});
+  some.name += fmt::format(" --part-size={}", some.options.part_size);
+  Variant quick = {batch % 2 == 0 ? "--quick" : "--quick --bounds=explicit",
+                   {.bounds = batch % 2 == 0 ? Bounds::Guard : Bounds::Explicit,
+                    .quick = true,
+                    .machine_code = some.options.machine_code}};
+  return {{"all passes", {}, level},
+          {"--bounds=explicit", {Bounds::Explicit}, level},
+          none,
+          some,
+          quick};
 }
 
 TestModule module_for(std::uint64_t seed, const Options& options) {

@@ -17,7 +17,7 @@ if [[ ${1:-} == --check ]]; then
   shift
 fi
 wanted=" $* " passed=0 failed=0
-tried=" giants branches " # which change no code, and so have no guard
+tried=" cold giants branches " # which change no code, and so have no guard
 
 # The command that builds a target.
 command_for() { "$ninja" -C "$build" -t commands -s "$1"; }

@@ -5,7 +5,7 @@ set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 SMELT_BUILD_DIR=$(realpath "${SMELT_BUILD_DIR:-$here/../../build}")
 SMELT=$(realpath "${SMELT:-$SMELT_BUILD_DIR/bin/smelt}")
-export SMELT SMELT_BUILD_DIR
+export SMELT SMELT_BUILD_DIR SMELT_QUIET=1
 
 if ! command -v node >/dev/null; then
   echo "skipped: the manual, since Node is not installed"

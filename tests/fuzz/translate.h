@@ -23,6 +23,9 @@ inline std::optional<Translation> translate(std::string_view bytes, const std::s
       if ((choices /= 2) % 2 == 0) optimization.disabled_passes.emplace_back(pass.name);
     }
   }
+  optimization.quick = optimization.machine_code = bytes.size() % 4 == 0;
+  optimization.counts = bytes.size() % 17 == 0;
+  if (bytes.size() % 11 == 0) optimization.part_size = 10;
   EmitOptions emission = {.name = name, .shares_file = true};
   if (bytes.size() % 5 == 0) emission.header_file = name + ".h";
   if (bytes.size() % kSplitEvery == 0) {

@@ -71,13 +71,15 @@ function readSettings() {
 
 const hasGcc = findProgram('gcc') !== undefined;
 
-// The first eight batches have every choice of level, bounds checks and compiler. gcc is slower, and
-// gets a quarter of all.
+const TIERS = [['-O3'], ['--quick'], ['-O0'], ['-O3', '--part-size=40'], ['-O3']];
+
+// The first ten batches have every choice of tier and bounds checks. gcc is slower, and gets a third
+// of all.
 function optionsFor(batch) {
   return [
-    batch % 2 < 1 ? '-O3' : '-O0',
-    `--bounds=${batch % 4 < 2 ? 'guard' : 'explicit'}`,
-    ...(hasGcc && (batch >> 2) % 4 === 1 ? ['--cc=gcc'] : []),
+    ...TIERS[batch % TIERS.length],
+    `--bounds=${batch % 2 === 0 ? 'guard' : 'explicit'}`,
+    ...(hasGcc && batch % 3 === 1 ? ['--cc=gcc'] : []),
   ];
 }
 

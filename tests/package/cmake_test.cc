@@ -106,6 +106,20 @@ TEST_F(CMake, EachConfigurationHasItsOwnTranslation) {
   EXPECT_EQ(sh("out/Debug/hello; out/Other/hello"), "Hello, world!\nHowdy, world!\n");
 }
 
+TEST_F(CMake, ANewProfileIsANewTranslation) {
+  write("m.wat", R"((func $one (export "one")) (func $two (export "two")))");
+  succeed({"profile", "--invoke", "one", "m.wat"});
+  ASSERT_TRUE(configure(R"(find_package(smelt REQUIRED)
+                           smelt_add_module(m m.wat PROFILE m.profile))",
+                        "-G Ninja")
+                  .ok());
+  sh("cmake --build out --target m");
+  EXPECT_THAT(read("out/m.smelt/m.c"), HasSubstr("SMELT_UNOPTIMIZED void fn1_two"));
+  succeed({"profile", "--invoke", "two", "m.wat"});
+  sh("cmake --build out --target m");
+  EXPECT_THAT(read("out/m.smelt/m.c"), HasSubstr("SMELT_UNOPTIMIZED void fn0_one"));
+}
+
 TEST_F(CMake, A32BitToolchainGetsExplicitBounds) {
   if (!environment_variable("SMELT_ZIG")) GTEST_SKIP() << "SMELT_ZIG is not set";
   configure_cross("armv7l", "arm-linux-musleabihf");

@@ -184,7 +184,8 @@ TEST_P(Emulated, RunsScriptsAndPrograms) {
   EXPECT_EQ(refused.exit_code, 1);
   EXPECT_THAT(refused.err, HasSubstr(is_arm ? ": idiv;" : is_riscv ? ": zba, zbb, zbs;" : "lse"));
 
-  fail(2, {"build", "--target", target, "--pgo", "hello.wat"}, {"--pgo runs the program"});
+  succeed({"build", "--target", target, "--pgo", "hello.wat", "-o", "trained"});
+  succeed({"build", "--target", target, "--quick", "hello.wat", "-o", "quick"});
 }
 
 // zig takes a minute to compile musl for each of the others, so they are left to the full tests.

@@ -48,7 +48,9 @@ std::string functions_of(const ir::Module& module) {
     const ir::Function& function = module.functions[f];
     if (function.body.size() == 0) continue;
     text += fmt::format("\nf{}{}{}\n", f, function.name.empty() ? "" : " " + function.name,
-                        function.is_unoptimized() ? ", unoptimised" : "");
+                        function.tier != ir::Tier::Optimized ? ", unoptimised"
+                        : function.is_giant                  ? ", split"
+                                                             : "");
     text += function.body.size() > kLongestShown ? "  ...\n"
                                                  : ir::print(function.body, {.reasons = true});
   }

@@ -187,20 +187,13 @@ TEST(Dispatch, AConstantSelectorGoesStraightToItsCase) {
   EXPECT_THAT(optimized.ir(), HasSubstr("br L0 to L2"));
 }
 
-TEST(Giants, ManyMergesTimesManyVariablesAreLeftUnoptimisedWithANote) {
-  constexpr int kCount = 1500;
-  std::string text = R"((func $big (export "f") (param i32) (result i32))";
-  std::string code;
-  std::string sum = " i32.const 0";
-  for (int i = 1; i <= kCount; ++i) {
-    text += " (local i32)";
-    code +=
-        replaced(" (if (local.get 0) (then (local.set N (i32.const N))))", "N", std::to_string(i));
-    sum += " local.get " + std::to_string(i) + " i32.add";
-  }
-  const Translation translation = emit_c(Optimized(text + code + sum + ")").module, {});
-  EXPECT_THAT(translation.units[0], HasSubstr("SMELT_UNOPTIMIZED u32 fn0_big"));
-  EXPECT_THAT(translation.notes, testing::ElementsAre(HasSubstr("\"big\"")));
+TEST(Giants, OneThatMakesTailCallsIsLeftUnoptimisedWithANote) {
+  const Optimized optimized(
+      R"((func $big (export "f") (param i32) (return_call $big (i32.eqz (local.get 0)))))",
+      {.part_size = 2});
+  const Translation translation = emit_c(optimized.module, {});
+  EXPECT_THAT(translation.units[0], HasSubstr("SMELT_UNOPTIMIZED void fn0_big"));
+  EXPECT_THAT(translation.notes, testing::Contains(HasSubstr("\"big\" is not optimised")));
 }
 
 }  // namespace

@@ -12,12 +12,12 @@ using ir::Op;
 
 class CallWriter {
  public:
-  CallWriter(Unit& unit, Values& values, Index function, Index position)
+  CallWriter(Unit& unit, Values& values, const ir::Body& body, Index caller_type, Index position)
       : unit_(unit),
         module_(unit.module),
         values_(values),
-        caller_type_(module_.functions[function].type),
-        body_(module_.functions[function].body),
+        caller_type_(caller_type),
+        body_(body),
         at_(position),
         inst_(body_[position]) {}
 
@@ -157,8 +157,9 @@ class CallWriter {
 
 }  // namespace
 
-void write_call(Unit& unit, Values& values, Index function, Index position) {
-  CallWriter(unit, values, function, position).write();
+void write_call(Unit& unit, Values& values, const ir::Body& body, Index caller_type,
+                Index position) {
+  CallWriter(unit, values, body, caller_type, position).write();
 }
 
 }  // namespace smelt::emit

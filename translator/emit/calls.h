@@ -10,7 +10,8 @@
 
 namespace smelt::emit {
 
-// Writes the call, Callee or Throw at `position`.
-void write_call(Unit& unit, Values& values, Index function, Index position);
+// Writes the call, Callee or Throw at `position`. Only a tail call needs the type of the caller.
+void write_call(Unit& unit, Values& values, const ir::Body& body, Index caller_type,
+                Index position);
 
 }  // namespace smelt::emit

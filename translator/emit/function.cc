@@ -57,9 +57,7 @@ std::string constant(const ir::Body& body, const Inst& inst) {
 
 // The offset and the end of an access, as smelt_checked takes them.
 std::string extent(const Inst& inst) {
-  const std::uint64_t end =
-      inst.offset > UINT64_MAX - inst.size ? UINT64_MAX : inst.offset + inst.size;
-  return fmt::format("{}u, {}u", inst.offset, end);
+  return fmt::format("{}u, {}u", inst.offset, inst.end_offset());
 }
 
 std::string type_in_memory(const Inst& access, Type type) {
@@ -77,36 +75,70 @@ std::string base_of(Index memory) { return memory == 0 ? "mem" : fmt::format("me
 std::string with_hint(ir::Hint hint, const std::string& condition) {
   constexpr const char* kMacros[] = {"", "SMELT_UNLIKELY", "SMELT_LIKELY"};
   if (hint == ir::Hint::None) return condition;
+  if (hint >= ir::Hint::Measured)
+    return fmt::format("SMELT_TAKEN({}, {})", condition, thousandths_of(hint));
   return fmt::format("{}({})", kMacros[static_cast<int>(hint)], condition);
 }
 
 class FunctionWriter {
  public:
-  FunctionWriter(Unit& unit, Index function)
+  // `type` is kNone for a helper.
+  FunctionWriter(Unit& unit, const ir::Body& body, Index type, ir::Tier tier, bool is_split)
       : unit_(unit),
         module_(unit.module),
-        function_(function),
-        body_(module_.functions[function].body),
+        type_(type),
+        body_(body),
         loops_(body_),
-        values_(module_, body_, loops_, out_),
-        whole_(find_whole_loads(module_, module_.functions[function])),
+        parts_(body_, loops_, is_split, module_.part_size),
+        values_(module_, body_, loops_, parts_, out_),
+        whole_(find_whole_loads(module_, body_, tier)),
         stays_scalar_(find_scalar_recurrences(body_, loops_)),
-        targeted_(body_.label_count) {}
-
-  std::string write() {
+        targeted_(body_.label_count) {
     for (Index i = 0; i < body_.size(); ++i) {
       for (const Index label : body_.targets(i))
         targeted_[body_[i].op == Op::Br ? body_[i].destination() : label] = true;
-      if (has(body_[i].op, ir::kAccesses)) memories_.insert(body_[i].memory);
     }
     if (unit_.plan.has_guarded_memory) unit_.require_header("<smelt/guard.h>");
-    for (Index i = 0; i < body_.size(); ++i) instruction(i);
-    unit_.body(function_);
-    return fmt::format("\n{} {{\n{}{}{}{}}}\n", unit_.body_head(function_), memory_locals(),
-                       variables(), values_.temporaries(), out_);
+  }
+
+  std::string write_whole(const std::string& head, std::size_t parameter_count) {
+    const std::string code = write_part(0, body_.size());
+    return fmt::format("\n{} {{\n{}{}{}{}}}\n", head, memory_locals(), variables(parameter_count),
+                       values_.take_temporaries(), code);
+  }
+
+  std::string write_parts(Index function) {
+    std::vector<std::string> texts;
+    for (Index begin = 0, end = 0; begin < body_.size(); begin = end) {
+      const Index part = parts_.part_of(begin);
+      while (end < body_.size() && parts_.part_of(end) == part) ++end;
+      const std::string code = write_part(begin, end);
+      const std::uint32_t next = end < body_.size() ? Parts::entry_at_start(part + 1) : 0;
+      texts.push_back(fmt::format("{}{}{}{}  return {:#x};\n", memory_locals(),
+                                  values_.take_temporaries(), parts_.go_to_entry(part), code,
+                                  next));
+    }
+    std::string members;
+    for (Index v = 0; v < body_.variables.size(); ++v) {
+      if (v < module_.types[type_].params.size() || used_variables_.contains(v))
+        members += fmt::format("  {} l{};\n", c_type(body_.variables[v]), v);
+    }
+    return Parts::definitions(unit_, function, members + values_.shared_temporaries(), texts);
   }
 
  private:
+  std::string write_part(Index begin, Index end) {
+    memories_.clear();
+    for (Index i = begin; i < end; ++i) {
+      if (has(body_[i].op, ir::kAccesses)) memories_.insert(body_[i].memory);
+      if (body_[i].op == Op::Get || body_[i].op == Op::Set)
+        used_variables_.insert(body_[i].variable);
+    }
+    for (Index i = begin; i < end; ++i) instruction(i);
+    values_.statement(end - 1, "");
+    return std::exchange(out_, {});
+  }
+
   // ---- Locals ----
 
   [[nodiscard]] bool moves(Index memory) const {
@@ -133,14 +165,10 @@ class FunctionWriter {
     }
   }
 
-  [[nodiscard]] std::string variables() const {
-    std::set<Index> used;
-    for (const Inst& inst : body_.code) {
-      if (inst.op == Op::Get || inst.op == Op::Set) used.insert(inst.variable);
-    }
+  [[nodiscard]] std::string variables(std::size_t parameter_count) const {
     std::string text;
-    for (const Index index : used) {
-      if (index < module_.signature_of(function_).params.size()) continue;
+    for (const Index index : used_variables_) {
+      if (index < parameter_count) continue;
       const Type type = body_.variables[index];
       text += fmt::format("  {} l{} = {};\n", c_type(type), index, size_of(type) > 8 ? "{0}" : "0");
     }
@@ -154,7 +182,7 @@ class FunctionWriter {
     // Its check of alignment is a trap of another kind, which must come after the operands' loads.
     if (has(inst.op, ir::kAtomic)) values_.flush();
     if (has(inst.op, ir::kCalls) || inst.op == Op::Callee || inst.op == Op::Throw) {
-      write_call(unit_, values_, function_, i);
+      write_call(unit_, values_, body_, type_, i);
     } else if (has(inst.op, ir::kControl) && inst.op != Op::Unreachable) {
       control(i);
     } else if (inst.op == Op::Const) {
@@ -167,7 +195,8 @@ class FunctionWriter {
       values_.statement(i, expression(i) + ";");
     }
     if (has(inst.op, ir::kGrows) && !has(inst.op, ir::kEnds)) reload_memories(i);
-    if (stays_scalar_[i]) values_.statement(i, fmt::format("SMELT_SCALAR(l{});", inst.variable));
+    if (stays_scalar_[i])
+      values_.statement(i, "SMELT_SCALAR(" + values_.variable(inst.variable) + ");");
   }
 
   void control(Index i) {
@@ -189,15 +218,21 @@ class FunctionWriter {
         indent(loops_.depth(i) - 1);
         if (inst.label == rolled_loop_) values_.statement(i, "}");
         break;
-      case Op::Br: values_.statement(i, jump(inst.destination())); break;
+      case Op::Br: values_.statement(i, jump(i, inst.destination())); break;
       case Op::BrIf:
         values_.statement(
-            i, fmt::format("if ({}) {}", with_hint(inst.hint, bare(i, 0)), jump(inst.label)));
+            i, fmt::format("if ({}) {}", with_hint(inst.hint, bare(i, 0)), jump(i, inst.label)));
         break;
       case Op::BrTable: branch_table(i); break;
-      case Op::Return: values_.statement(i, "return" + results(i) + ";"); break;
-      default: values_.statement(i, "return" + unit_.zero_results(type()) + ";");
+      case Op::Return: leave(i, results(i)); break;
+      default: leave(i, unit_.zero_results(type_));
     }
+  }
+
+  void leave(Index i, const std::string& result) {
+    if (!parts_.is_split()) return values_.statement(i, "return" + result + ";");
+    if (!result.empty()) values_.statement(i, "f->result =" + result + ";");
+    values_.statement(i, "return 0;");
   }
 
   // The producer has already unrolled what is worth it, and an innermost loop that may fault cannot
@@ -207,10 +242,13 @@ class FunctionWriter {
       return has(inst.op, ir::kAccesses) && inst.access == Access::Checked;
     };
     return loop.innermost && targeted_[body_[loop.begin].label] &&
+           parts_.part_of(loop.begin) == parts_.part_of(loop.end) &&
            std::any_of(body_.code.begin() + loop.begin, body_.code.begin() + loop.end, may_fault);
   }
 
-  [[nodiscard]] std::string jump(Index label) const {
+  [[nodiscard]] std::string jump(Index from, Index label) const {
+    if (parts_.part_of_label(label) != parts_.part_of(from))
+      return fmt::format("return {:#x};", parts_.entry_at_label(label));
     return label == rolled_loop_ ? "continue;" : fmt::format("goto L{};", label);
   }
 
@@ -220,7 +258,11 @@ class FunctionWriter {
   }
 
   void branch_table(Index i) {
+    constexpr std::size_t kLongestSwitch = 1024;
     const std::span<const Index> labels = body_.targets(i);
+    const std::set<Index> distinct(labels.begin(), labels.end());
+    if (labels.size() > kLongestSwitch && labels.size() > 2 * distinct.size())
+      return look_up_branch(i, distinct);
     std::map<Index, std::string> cases;
     for (std::size_t k = 0; k + 1 < labels.size(); ++k) {
       const std::size_t first = k;
@@ -234,28 +276,42 @@ class FunctionWriter {
       selector = fmt::format("SMELT_EXPECT({}, {})", selector, body_[i].expected - 1);
     values_.statement(i, fmt::format("switch ({}) {{", selector));
     for (const auto& [label, text] : cases)
-      values_.statement(i, fmt::format("  {}{}", text, jump(label)));
-    values_.statement(i, "  default: " + jump(labels.back()));
+      values_.statement(i, fmt::format("  {}{}", text, jump(i, label)));
+    values_.statement(i, "  default: " + jump(i, labels.back()));
     values_.statement(i, "}");
+  }
+
+  // The C compiler takes long over a switch with very many cases, and no time over an array.
+  void look_up_branch(Index i, const std::set<Index>& distinct) {
+    const std::span<const Index> labels = body_.targets(i);
+    const std::string selector = bare(i, 0);
+    values_.statement(
+        i, fmt::format("{{ static const u32 labels[] = {{{}}};", fmt::join(labels, ",")));
+    values_.statement(
+        i, fmt::format("switch (labels[smelt_at_most({}, {})]) {{", selector, labels.size() - 1));
+    for (const Index label : distinct) {
+      const std::string when = label == labels.back() ? "default" : fmt::format("case {}", label);
+      values_.statement(i, fmt::format("  {}: {}", when, jump(i, label)));
+    }
+    values_.statement(i, "} }");
   }
 
   std::string results(Index i) {
     std::vector<std::string> texts;
     for (const Value value : body_.args(i)) texts.push_back(values_.take_bare(value));
     if (texts.size() < 2) return texts.empty() ? "" : " " + texts[0];
-    return fmt::format(" ({}){{{}}}", unit_.result_type(type()), fmt::join(texts, ", "));
+    return fmt::format(" ({}){{{}}}", unit_.result_type(type_), fmt::join(texts, ", "));
   }
 
   // ---- Expressions ----
 
-  [[nodiscard]] Index type() const { return module_.functions[function_].type; }
   std::string operand(Index i, Index position) { return values_.take(body_.arg(i, position)); }
   std::string bare(Index i, Index position) { return values_.take_bare(body_.arg(i, position)); }
 
   std::string expression(Index i) {
     const Inst& inst = body_[i];
     switch (inst.op) {
-      case Op::Set: return fmt::format("l{} = {}", inst.variable, bare(i, 0));
+      case Op::Set: return values_.variable(inst.variable) + " = " + bare(i, 0);
       case Op::I32Eqz: return "(!" + values_.take_truth(body_.arg(i, 0)) + ")";
       case Op::I32Add:
       case Op::I64Add: return sum(i);
@@ -377,6 +433,8 @@ class FunctionWriter {
     const Inst& inst = body_[i];
     switch (letter) {
       case 'c': return bare(i, inst.operand_count - 1U);
+      case 'n': return fmt::format("{} + {}", unit_.counters(), inst.counter);
+      case 'w': return std::to_string(inst.last_way);
       case 'x': return std::to_string(inst.member);
       case 'i': return std::to_string(inst.segment);
       case 'l': return std::to_string(inst.lane);
@@ -409,22 +467,40 @@ class FunctionWriter {
 
   Unit& unit_;
   const ir::Module& module_;
-  Index function_;
+  Index type_;
   const ir::Body& body_;
   std::string out_;
   analysis::LoopForest loops_;
+  Parts parts_;
   Values values_;
   std::vector<bool> whole_;
   std::vector<bool> stays_scalar_;
   std::vector<bool> targeted_;
-  std::set<Index> memories_;
+  std::set<Index> memories_;  // that the current part accesses
+  std::set<Index> used_variables_;
   Index rolled_loop_ = ir::kNone;
 };
 
 }  // namespace
 
 std::string function_definition(Unit& unit, Index function) {
-  return FunctionWriter(unit, function).write();
+  const ir::Function& code = unit.module.functions[function];
+  const bool is_split = code.is_giant && code.tier == ir::Tier::Optimized;
+  FunctionWriter writer(unit, code.body, code.type, code.tier, is_split);
+  unit.body(function);
+  if (is_split) return writer.write_parts(function);
+  return writer.write_whole(unit.body_head(function), unit.module.types[code.type].params.size());
+}
+
+std::string helper_definition(Unit& unit, std::string_view name, const ir::Body& body) {
+  ir::Signature signature;
+  for (const Type type : body.variables) signature.params.push_back({type});
+  const std::span<const Value> result = body.args(body.size() - 1);
+  const std::string head = fmt::format("SMELT_SHARED {} {}({}{})",
+                                       c_type(result.empty() ? Type::None : body[result[0]].type),
+                                       name, unit.context_parameters(), parameter_list(signature));
+  return FunctionWriter(unit, body, ir::kNone, ir::Tier::Optimized, false)
+      .write_whole(head, body.variables.size());
 }
 
 }  // namespace smelt::emit

@@ -20,11 +20,17 @@ constexpr Index kCopiedSize = 20;
 constexpr Index kCopiedSizeInLoop = 48;
 constexpr std::size_t kMostNestedCopies = 1024;  // past this, only for the unit's own calls
 
+// Without optimisation, starting the compiler counts for more.
+constexpr std::size_t kUnoptimizedUnitFactor = 4;
+
 bool has_code(const ir::Function& function) { return function.live && !function.imported; }
+bool has_c(const ir::Function& function) {
+  return has_code(function) && function.tier != ir::Tier::Machine;
+}
 
 bool is_copied(const ir::Function& function, bool in_loop) {
   return function.body.size() <= (in_loop ? kCopiedSizeInLoop : kCopiedSize) &&
-         !function.body.contains(Op::TailCall);
+         function.tier == ir::Tier::Optimized && !function.body.contains(Op::TailCall);
 }
 
 }  // namespace
@@ -47,12 +53,14 @@ Plan::Plan(const ir::Module& module, const EmitOptions& options)
   } else {
     split();
   }
+  is_unoptimized.resize(units.size());
   link_units(graph);
 }
 
 void Plan::survey_functions(const analysis::CallGraph& graph) {
   for (Index i = 0; i < module.functions.size(); ++i) {
     const ir::Function& function = module.functions[i];
+    if (has_code(function) && !has_c(function)) machine_functions.push_back(i);
     if (function.imported || function.referenced) func_slot[i] = func_slot_count++;
     for (const analysis::CallGraph::Call& call : graph.calls(i)) {
       const ir::Inst& inst = function.body[call.position];
@@ -64,18 +72,30 @@ void Plan::survey_functions(const analysis::CallGraph& graph) {
   }
 }
 
+void Plan::split() {
+  std::vector<Index>& first = units.emplace_back();
+  is_unoptimized.push_back(module.quick && !options.shares_file);
+  std::uint64_t total = 0;
+  for (Index i = 0; i < module.functions.size(); ++i) {
+    if (!has_c(module.functions[i])) continue;
+    first.push_back(i);
+    total += module.functions[i].body.size();
+  }
+  if (options.unit_size == 0 || total <= options.unit_size) return;
+  first.clear();
+  split_tier(ir::Tier::Optimized, options.unit_size);
+  split_tier(ir::Tier::Unoptimized, kUnoptimizedUnitFactor * options.unit_size);
+}
+
 // Halves ranges of function indices, at multiples of powers of two, until each is small enough. A
 // function that changes can then move no boundary but those of its own unit.
-void Plan::split() {
+void Plan::split_tier(ir::Tier tier, std::size_t unit_size) {
   const auto count = static_cast<Index>(module.functions.size());
+  const auto belongs = [&](const ir::Function& it) { return has_code(it) && it.tier == tier; };
   std::vector<std::uint64_t> size_before = {0};
   for (const ir::Function& function : module.functions) {
-    size_before.push_back(size_before.back() + (has_code(function) ? function.body.size() : 0));
+    size_before.push_back(size_before.back() + (belongs(function) ? function.body.size() : 0));
   }
-  const auto fits = [&](Index begin, Index end) {
-    return options.unit_size == 0 || size_before[end] - size_before[begin] <= options.unit_size;
-  };
-  if (!fits(0, count)) units.emplace_back();
 
   std::vector<std::pair<Index, Index>> ranges = {{0, std::bit_ceil(count)}};
   while (!ranges.empty()) {
@@ -83,13 +103,14 @@ void Plan::split() {
     ranges.pop_back();
     if (begin >= count) continue;
     const Index end = std::min(begin + width, count);
-    if (width > 1 && !fits(begin, end)) {
+    if (width > 1 && size_before[end] - size_before[begin] > unit_size) {
       ranges.emplace_back(begin + width / 2, width / 2);
       ranges.emplace_back(begin, width / 2);
     } else if (size_before[end] > size_before[begin]) {
       std::vector<Index>& unit = units.emplace_back();
+      is_unoptimized.push_back(tier != ir::Tier::Optimized);
       for (Index i = begin; i < end; ++i) {
-        if (has_code(module.functions[i])) unit.push_back(i);
+        if (belongs(module.functions[i])) unit.push_back(i);
       }
     }
   }
@@ -99,12 +120,12 @@ void Plan::split() {
 void Plan::split_evenly() {
   std::uint64_t total = 1;
   for (const ir::Function& function : module.functions) {
-    if (has_code(function)) total += function.body.size();
+    if (has_c(function)) total += function.body.size();
   }
   units.resize(options.unit_count);
   std::uint64_t before = 0;
   for (Index i = 0; i < module.functions.size(); ++i) {
-    if (!has_code(module.functions[i])) continue;
+    if (!has_c(module.functions[i])) continue;
     const Index size = module.functions[i].body.size();
     units[(before + size / 2) * units.size() / total].push_back(i);
     before += size;
@@ -112,12 +133,18 @@ void Plan::split_evenly() {
 }
 
 void Plan::link_units(const analysis::CallGraph& graph) {
-  if (units.size() == 1) return;
   shared_.resize(module.functions.size());
   home_.assign(module.functions.size(), kNone);
   for (Index u = 0; u < units.size(); ++u) {
     for (const Index function : units[u]) home_[function] = u;
   }
+  for (const Index function : machine_functions) {
+    for (const auto [position, callee] : graph.calls(function)) {
+      if (callee != kNone) shared_[callee] = true;
+    }
+  }
+  if (units.size() == 1) return;
+
   for (Index u = 0; u < units.size(); ++u) {
     // Copies join the list and are scanned in turn: one without its own small callees would be
     // slower than the original.
@@ -125,7 +152,8 @@ void Plan::link_units(const analysis::CallGraph& graph) {
     std::vector<Index>& functions = units[u];
     const std::size_t own_count = functions.size();
     for (std::size_t k = 0; k < functions.size(); ++k) {
-      const bool has_room = k < own_count || copies.size() < kMostNestedCopies;
+      const bool has_room =
+          !is_unoptimized[u] && (k < own_count || copies.size() < kMostNestedCopies);
       const ir::Body& body = module.functions[functions[k]].body;
       const analysis::LoopForest loops(body);
       for (const auto [position, callee] : graph.calls(functions[k])) {
@@ -157,9 +185,8 @@ void Plan::link_units(const analysis::CallGraph& graph) {
 }
 
 bool Plan::is_static(Index function, Index unit) const {
-  if (units.size() == 1) return true;
-  return home_[function] == unit ? !shared_[function]
-                                 : std::ranges::binary_search(units[unit], function);
+  if (home_[function] == unit) return !shared_[function];
+  return unit < units.size() && std::ranges::binary_search(units[unit], function);
 }
 
 }  // namespace smelt::emit

@@ -19,6 +19,8 @@ struct Plan {
 
   // The functions that each unit defines. The first unit also describes the module.
   std::vector<std::vector<ir::Index>> units;
+  std::vector<bool> is_unoptimized;          // of each unit
+  std::vector<ir::Index> machine_functions;  // which are in no unit
 
   // For each function.
   std::vector<bool> makes_tail_calls;
@@ -40,11 +42,12 @@ struct Plan {
  private:
   void survey_functions(const analysis::CallGraph& graph);
   void split();
+  void split_tier(ir::Tier tier, std::size_t unit_size);
   void split_evenly();
   void link_units(const analysis::CallGraph& graph);
 
-  std::vector<ir::Index> home_;  // the unit of each function
-  std::vector<bool> shared_;     // whether another unit uses it
+  std::vector<ir::Index> home_;  // the unit of each function, if it has one
+  std::vector<bool> shared_;     // whether code outside that unit uses it
 };
 
 }  // namespace smelt::emit

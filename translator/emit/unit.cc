@@ -24,8 +24,6 @@ std::string as_guest(bool in_guest, std::string_view statements) {
                      statements, !in_guest);
 }
 
-bool by_pointer(const ir::Global& global) { return global.imported && global.is_mutable; }
-
 }  // namespace
 
 const char* c_type(Type type) {
@@ -86,8 +84,8 @@ std::string Unit::func(Index function) const {
 }
 
 std::string Unit::global(Index index) const {
-  return by_pointer(module.globals[index]) ? fmt::format("(*self->g{})", index)
-                                           : fmt::format("self->g{}", index);
+  return is_behind_pointer(module.globals[index]) ? fmt::format("(*self->g{})", index)
+                                                  : fmt::format("self->g{}", index);
 }
 
 std::string Unit::offset_of(ir::Kind kind, Index index) const {
@@ -118,7 +116,7 @@ std::string Unit::instance_definition() const {
     if (count > 0) text += fmt::format("  {} {}[{}];\n", type, member, count);
   };
   for (Index i = 0; i < module.globals.size(); ++i) {
-    slot(c_type(module.globals[i].type.type), by_pointer(module.globals[i]), 'g', i);
+    slot(c_type(module.globals[i].type.type), is_behind_pointer(module.globals[i]), 'g', i);
   }
   for (Index i = 0; i < module.memories.size(); ++i) {
     slot("smelt_memory", module.memories[i].imported, 'm', i);
@@ -264,7 +262,7 @@ std::string Unit::body_head(Index function) {
   const ir::Function& code = module.functions[function];
   std::string_view attributes;
   if (code.large_frame != 0 || code.body.size() > kLargestInlined) attributes = "SMELT_NOINLINE ";
-  if (code.is_giant) attributes = "SMELT_UNOPTIMIZED ";
+  if (code.tier != ir::Tier::Optimized) attributes = "SMELT_UNOPTIMIZED ";
   if (code.fallback_for != ir::kNone) attributes = "SMELT_FALLBACK ";
   return fmt::format("{} {}{} {}({}{})",
                      plan.is_static(function, number_) ? "static" : "SMELT_SHARED", attributes,
@@ -360,6 +358,13 @@ std::string Unit::tail_slots(Index table) {
 std::string Unit::data() { return shared_object("char", name("data")); }
 
 std::string Unit::data_segments() { return shared_object("smelt_data_segment", name("segments")); }
+
+std::string Unit::counters() {
+  std::string identifier = name("counters");
+  if (is_new(identifier))
+    sections_[kPrototypes] += fmt::format("extern SMELT_SHARED u64 {}[];\n", identifier);
+  return identifier;
+}
 
 std::string Unit::element_items(Index segment) {
   std::string identifier = name(fmt::format("elements{}", segment));

@@ -24,6 +24,11 @@ using ir::Index;
 const char* c_type(ir::Type type);
 const char* value_member(ir::Type type);
 
+// Whether the instance holds a pointer to the global's value.
+inline bool is_behind_pointer(const ir::Global& global) {
+  return global.imported && global.is_mutable;
+}
+
 // ", u32 l0, f64 l1" and ", l0, l1".
 std::string parameter_list(const ir::Signature& signature);
 std::string argument_list(const ir::Signature& signature);
@@ -74,6 +79,7 @@ class Unit {
 
   // The C function with the code.
   std::string body(Index function);
+  [[nodiscard]] std::string body_name(Index function) const;
   [[nodiscard]] std::string body_head(Index function);
   // What an ordinary call calls: the body, or a wrapper that checks for a large frame, makes the
   // tail calls that the body leaves, or calls an import.
@@ -91,6 +97,7 @@ class Unit {
   std::string tail_slots(Index table);
   std::string data();
   std::string data_segments();
+  std::string counters();
   std::string element_items(Index segment);
 
   // The signatures used so far, which the first unit has to define.
@@ -109,7 +116,6 @@ class Unit {
   void define_helper(const std::string& head, const std::string& statements);
   std::string shared_object(std::string_view type, const std::string& identifier);
   std::string pointer_type(Index type, std::string_view kind, std::string_view context);
-  [[nodiscard]] std::string body_name(Index function) const;
   [[nodiscard]] std::string instance_definition() const;
   [[nodiscard]] std::string frame_check(Index function) const;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "translator/analysis/lifetimes.h"
+
 namespace smelt::emit {
 namespace {
 
@@ -26,23 +28,16 @@ std::string_view without_parentheses(std::string_view text) {
 }  // namespace
 
 Values::Values(const ir::Module& module, const ir::Body& body, const analysis::LoopForest& loops,
-               std::string& out)
+               const Parts& parts, std::string& out)
     : module_(module),
       body_(body),
+      parts_(parts),
       out_(out),
       assignments_(body),
       uses_(body.use_counts()),
-      needed_until_(body.size()),
+      needed_until_(analysis::needed_until(body, loops)),
       texts_(body.size()),
-      depth_(body.size()) {
-  for (Index i = 0; i < body.size(); ++i) {
-    for (const Value operand : body.args(i)) {
-      const analysis::Loop* loop = loops.outermost_after(operand, i);
-      const Index until = loop == nullptr ? i : loop->end;
-      needed_until_[operand] = std::max(needed_until_[operand], until);
-    }
-  }
-}
+      depth_(body.size()) {}
 
 std::string Values::take_text(Value value) {
   if (depth_[value] == 0) return texts_[value];
@@ -71,21 +66,22 @@ void Values::assign(Value value, const std::string& target, std::string_view tex
 }
 
 std::string Values::lease(Value value, const std::string& type) {
-  Pool& pool = pools_[type];
+  const bool is_shared = parts_.is_entered_between(value, needed_until_[value]);
+  Pool& pool = (is_shared ? shared_pools_ : pools_)[type];
   if (pool.unused.empty()) {
     pool.all.push_back("t" + std::to_string(temporary_count_++));
     pool.unused.push_back(pool.all.back());
   }
   std::string name = std::move(pool.unused.back());
   pool.unused.pop_back();
-  leases_.push({needed_until_[value], type, name});
-  return name;
+  leases_.push({needed_until_[value], &pool, name});
+  return is_shared ? "f->" + name : name;
 }
 
 // Only when nothing is pending, since a pending expression may still name a temporary.
 void Values::end_leases(Index position) {
   for (; !leases_.empty() && leases_.top().until <= position; leases_.pop()) {
-    pools_[leases_.top().type].unused.push_back(leases_.top().name);
+    leases_.top().pool->unused.push_back(leases_.top().name);
   }
 }
 
@@ -142,10 +138,18 @@ void Values::define_get(Value value, std::string_view type) {
   }
 }
 
-std::string Values::temporaries() const {
+std::string Values::take_temporaries() {
+  std::string text = declare(pools_);
+  for (auto& entry : pools_) entry.second = {};
+  return text;
+}
+
+std::string Values::shared_temporaries() const { return declare(shared_pools_); }
+
+std::string Values::declare(const Pools& pools) {
   constexpr std::size_t kPerLine = 16;
   std::string text;
-  for (const auto& [type, pool] : pools_) {
+  for (const auto& [type, pool] : pools) {
     for (std::size_t i = 0; i < pool.all.size(); ++i) {
       text += (i % kPerLine == 0 ? "  " + type + " " : ", ") + pool.all[i];
       if ((i + 1) % kPerLine == 0 || i + 1 == pool.all.size()) text += ";\n";

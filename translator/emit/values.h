@@ -16,6 +16,7 @@
 
 #include "translator/analysis/dataflow.h"
 #include "translator/analysis/loop_forest.h"
+#include "translator/emit/parts.h"
 #include "translator/ir/module.h"
 
 namespace smelt::emit {
@@ -24,7 +25,7 @@ class Values {
  public:
   // Statements are appended to `out`.
   Values(const ir::Module& module, const ir::Body& body, const analysis::LoopForest& loops,
-         std::string& out);
+         const Parts& parts, std::string& out);
 
   // An operand's text, to be evaluated exactly once in the current statement.
   std::string take(ir::Value value);
@@ -47,10 +48,14 @@ class Values {
   // Whether the Set at `position` was already made, by computing its value into the variable.
   [[nodiscard]] bool was_merged(ir::Index position) const { return position == merged_set_; }
 
-  [[nodiscard]] static std::string variable(ir::Index index) { return "l" + std::to_string(index); }
+  [[nodiscard]] std::string variable(ir::Index index) const {
+    return (parts_.is_split() ? "f->l" : "l") + std::to_string(index);
+  }
 
-  // Declarations of the temporaries.
-  [[nodiscard]] std::string temporaries() const;
+  // Declarations of the temporaries since the last call. The code that follows gets new ones.
+  std::string take_temporaries();
+  // The same for those in the frame of a function that has parts.
+  [[nodiscard]] std::string shared_temporaries() const;
 
   void set_indent(std::size_t columns) { indent_ = columns; }
 
@@ -59,17 +64,20 @@ class Values {
     ir::Value value;
     std::string type;
   };
+  struct Pool {
+    std::vector<std::string> all, unused;
+  };
+  using Pools = std::map<std::string, Pool>;  // by type
   struct Lease {
     ir::Index until;
-    std::string type, name;
+    Pool* pool;
+    std::string name;
     bool operator<(const Lease& other) const {
       return until != other.until ? until > other.until : name > other.name;
     }
   };
-  struct Pool {
-    std::vector<std::string> all, unused;
-  };
 
+  static std::string declare(const Pools& pools);
   std::string take_text(ir::Value value);
   void line(std::string_view text);
   void assign(ir::Value value, const std::string& target, std::string_view text);
@@ -78,17 +86,18 @@ class Values {
 
   const ir::Module& module_;
   const ir::Body& body_;
+  const Parts& parts_;
   std::string& out_;
   std::size_t indent_ = 2;
   analysis::Assignments assignments_;
   std::vector<ir::Index> uses_;
-  std::vector<ir::Index> needed_until_;  // the last use, or the end of the loop that repeats it
+  std::vector<ir::Index> needed_until_;
   std::vector<std::string> texts_;
   std::vector<std::uint8_t> depth_;  // of a pending value's expression; zero once it has a name
   std::uint8_t operand_depth_ = 0;
   std::vector<Pending> pending_;
   std::priority_queue<Lease> leases_;
-  std::map<std::string, Pool> pools_;
+  Pools pools_, shared_pools_;
   ir::Index temporary_count_ = 0;
   ir::Index merged_set_ = ir::kNone;
 };

@@ -104,9 +104,8 @@ class Finder {
 
 }  // namespace
 
-std::vector<bool> find_whole_loads(const Module& module, const Function& function) {
-  const Body& body = function.body;
-  if (!function.is_unoptimized()) return Finder(module, body).find();
+std::vector<bool> find_whole_loads(const Module& module, const Body& body, Tier tier) {
+  if (tier == Tier::Optimized) return Finder(module, body).find();
   std::vector<bool> whole(body.size());
   for (Index i = 0; i < body.size(); ++i) whole[i] = body[i].type != Type::V128;
   return whole;

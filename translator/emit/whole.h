@@ -17,6 +17,6 @@
 namespace smelt::emit {
 
 // By position. Only the answers for loads mean anything.
-std::vector<bool> find_whole_loads(const ir::Module& module, const ir::Function& function);
+std::vector<bool> find_whole_loads(const ir::Module& module, const ir::Body& body, ir::Tier tier);
 
 }  // namespace smelt::emit

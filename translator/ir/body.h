@@ -41,7 +41,16 @@ enum class Reason : std::uint8_t {
   LoopGuard,  // the tests in front of its loop hold for every iteration; its address is an i64
 };
 
-enum class Hint : std::uint64_t { None, Unlikely, Likely };  // NOLINT(performance-enum-size)
+// How often a branch is taken. From Measured on, the excess is that in thousandths.
+// NOLINTNEXTLINE(performance-enum-size)
+enum class Hint : std::uint64_t { None, Unlikely, Likely, Measured };
+
+constexpr Hint measured_hint(std::uint64_t thousandths) {
+  return Hint{static_cast<std::uint64_t>(Hint::Measured) + thousandths};
+}
+constexpr std::uint64_t thousandths_of(Hint measured) {
+  return static_cast<std::uint64_t>(measured) - static_cast<std::uint64_t>(Hint::Measured);
+}
 
 // A large module has tens of millions of these, so one takes 24 bytes. It has two fields, each with
 // a name for each of its meanings. ops.def says which an operation uses.
@@ -65,6 +74,7 @@ struct Inst {
     Index table;
     Index tag;
     Index member;    // a position among a call's results or an exception's values
+    Index counter;   // the first of a Count's, among the module's
     Index expected;  // if not 0, one more than the operand that a branch table mostly has
   };
   union {
@@ -80,6 +90,7 @@ struct Inst {
     std::uint64_t is_bounded;    // the loop's count of iterations was checked in front of it
     std::uint64_t closes_cycle;  // the call may be a recursive one
     std::uint64_t shortcut;      // if not 0, one more than the label that control goes on to
+    std::uint64_t last_way;      // a Count's operand picks its counter, up to this one
     Hint hint;
   };
 
@@ -91,6 +102,11 @@ struct Inst {
   // The label that a Br really goes to.
   [[nodiscard]] Index destination() const {
     return shortcut == 0 ? label : static_cast<Index>(shortcut - 1);
+  }
+
+  // How far an access reaches from its address. It saturates.
+  [[nodiscard]] std::uint64_t end_offset() const {
+    return offset > UINT64_MAX - size ? UINT64_MAX : offset + size;
   }
 
   // Whether it uses the field `label`, or `vector`.

@@ -47,6 +47,13 @@ using ConstExpr = std::vector<ConstStep>;
 // The expression's value, if it is a single number.
 std::optional<std::uint64_t> as_number(const ConstExpr& expr);
 
+// How much work goes into a function's code, from the most to the least.
+enum class Tier : std::uint8_t {
+  Optimized,
+  Unoptimized,  // C that the compiler does not optimise
+  Machine,      // machine code that smelt writes itself
+};
+
 struct Function {
   Index type = 0;
   bool imported = false;
@@ -55,14 +62,14 @@ struct Function {
   Body body;
 
   // Set by passes.
-  bool live = true;            // something can call it or refer to it
-  bool referenced = false;     // it needs a smelt_func, as an export or the target of a reference
-  bool may_throw = false;      // it can return with an exception in flight
-  bool is_giant = false;       // too costly for the C compiler to optimise
-  Index fallback_for = kNone;  // this is the copy of that function for when its checks fail
+  bool live = true;         // something can call it or refer to it
+  bool referenced = false;  // it needs a smelt_func, as an export or the target of a reference
+  bool may_throw = false;   // it can return with an exception in flight
+  Tier tier = Tier::Optimized;
+  bool is_giant = false;          // too costly for the C compiler in one piece
+  Index fallback_for = kNone;     // this is the copy of that function for when its checks fail
   std::uint64_t large_frame = 0;  // if not zero, the bytes of stack to check for before a call
-
-  [[nodiscard]] bool is_unoptimized() const { return is_giant || fallback_for != kNone; }
+  std::uint64_t fingerprint = 0;  // in a module with counters, what a profile knows it by
 };
 
 struct Table {
@@ -134,6 +141,11 @@ struct Module {
   Index initializer = kNone;
   bool uses_exceptions = false;
   bool interruptible = false;
+  bool quick = false;  // nothing is optimised
+  bool allows_machine_code = false;
+  Index part_size = 0;  // if not zero, any longer function is a giant
+  Index counter_count = 0;
+  unsigned threads = 1;  // that may work on it at once
 
   [[nodiscard]] const Signature& signature_of(Index function) const {
     return types[functions[function].type];

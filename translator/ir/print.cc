@@ -26,7 +26,8 @@ constexpr NumberField kFields[] = {
     {"global", " g", false},        {"memory", " m", false},       {"table", " t", false},
     {"tag", " tag=", false},        {"member", " member=", false}, {"bits", " ", true},
     {"offset", "+", true},          {"lane", " lane=", true},      {"signature", " type=", true},
-    {"segment", " segment=", true}, {"source", " source=", true},
+    {"segment", " segment=", true}, {"source", " source=", true},  {"counter", " c", false},
+    {"last_way", " last=", true},
 };
 
 std::string field_text(const Body& body, const Inst& inst, std::string_view name) {
@@ -37,6 +38,8 @@ std::string field_text(const Body& body, const Inst& inst, std::string_view name
     return inst.shortcut == 0 ? "" : fmt::format(" to L{}", inst.shortcut - 1);
   if (name == "expected")
     return inst.expected == 0 ? "" : fmt::format(" expects {}", inst.expected - 1);
+  if (name == "hint" && inst.hint >= Hint::Measured)
+    return fmt::format(" taken={}/1000", thousandths_of(inst.hint));
   if (name == "hint") return kHintNames[static_cast<int>(inst.hint)];
   if (name == "is_bounded") return inst.is_bounded != 0 ? " bounded" : "";
   if (name == "closes_cycle") return inst.closes_cycle != 0 ? " recursive" : "";

@@ -105,15 +105,15 @@ class Prover {
 
 void prove_bounds(Module& module, Counts& counts) {
   if (module.memories.empty()) return;
-  for_each_body(module, [&](Index, Body& body) {
+  for_optimized_bodies(module, [&](Index, Body& body) {
     if (std::ranges::any_of(body.code, is_checked)) body = Prover(module, body).run(counts);
     remove_dead_code(body);
   });
 }
 
 void prove_bounds_along_paths(Module& module, Counts& counts) {
-  for_each_body(module, [&](Index function, Body& body) {
-    if (module.functions[function].fallback_for != kNone || body.label_count == 0) return;
+  for_optimized_bodies(module, [&](Index function, Body& body) {
+    if (body.label_count == 0) return;
     if (std::ranges::none_of(body.code, is_checked)) return;
     const auto parameters = static_cast<Index>(module.signature_of(function).params.size());
     const Ranges ranges = Ranges::along_paths(body, parameters);

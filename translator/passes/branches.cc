@@ -70,7 +70,7 @@ class Guesser {
   void expect_usual_argument(const Module& module, Index type, const Arguments& arguments) {
     Index i = 0;
     while (!has(body_[i].op, kControl) || body_[i].op == Op::Loop) ++i;
-    if (body_[i].op != Op::BrTable) return;
+    if (body_[i].op != Op::BrTable || body_[i].expected != 0) return;
     const Inst& selector = body_[body_.arg(i, 0)];
     if (selector.op != Op::Get || selector.variable >= module.types[type].params.size()) return;
     const Index value = arguments.usual(type, selector.variable);
@@ -182,7 +182,7 @@ void guess_branches(Module& module, Counts& counts) {
   std::vector<bool> never_succeeds(module.functions.size());
   for (const Index f : graph.callees_first()) {
     Function& function = module.functions[f];
-    if (function.body.size() == 0 || function.is_unoptimized()) continue;
+    if (function.body.size() == 0 || function.tier != Tier::Optimized) continue;
     Guesser guesser(function.body, never_succeeds, counts);
     guesser.expect_usual_argument(module, function.type, arguments);
     never_succeeds[f] = !guesser.guess();

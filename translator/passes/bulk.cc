@@ -66,7 +66,7 @@ void expand(Rewriter& rewriter, const Inst& inst, Index position, const std::vec
 }  // namespace
 
 void expand_bulk_operations(Module& module, Counts& counts) {
-  for_each_body(module, [&](Index, Body& body) {
+  for_optimized_bodies(module, [&](Index, Body& body) {
     if (!body.contains(Op::MemoryCopy) && !body.contains(Op::MemoryFill)) return;
     Rewriter rewriter(body);
     for (Index i = 0; i < body.size(); ++i) {

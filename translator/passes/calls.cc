@@ -25,8 +25,8 @@ Index only_callee(IndirectCallees& callees, const Body& body, Index call) {
 
 void make_calls_direct(Module& module, Counts& counts) {
   IndirectCallees callees(module);
-  for_each_body(module, [&](Index, Body& body) {
-    if (!body.contains(Op::Callee)) return;
+  for_each_body(module, [&](Index function, Body& body) {
+    if (module.functions[function].tier != Tier::Optimized || !body.contains(Op::Callee)) return;
     Rewriter rewriter(body);
     for (Index i = 0; i < body.size(); ++i) {
       const Inst& inst = body[i];

@@ -173,7 +173,7 @@ class Widener {
 }  // namespace
 
 void recover_carries(Module& module, Counts& counts) {
-  for_each_body(module, [&](Index, Body& body) {
+  for_optimized_bodies(module, [&](Index, Body& body) {
     if (!body.contains(Op::I128High)) return;
     const Widener widener(module, body);
     if (widener.count() == 0) return;

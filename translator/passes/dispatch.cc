@@ -22,7 +22,7 @@ bool is_dispatch(const Body& body, const std::vector<Index>& uses, Index loop) {
 }  // namespace
 
 void shorten_dispatch(Module& module, Counts& counts) {
-  for_each_body(module, [&](Index, Body& body) {
+  for_bodies_down_to(Tier::Machine, module, [&](Index, Body& body) {
     const std::vector<Index> uses = body.use_counts();
     std::map<Index, Index> dispatches;         // the position of each such loop, by its label
     std::map<Index, std::uint64_t> constants;  // in variables, since the last label

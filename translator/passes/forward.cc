@@ -162,7 +162,7 @@ class Forwarder {
 }  // namespace
 
 void forward_stores(Module& module, Counts& counts) {
-  for_each_body(module, [&](Index, Body& body) {
+  for_optimized_bodies(module, [&](Index, Body& body) {
     body = Forwarder(module, body, counts).run();
     remove_dead_code(body);
   });

@@ -21,6 +21,7 @@
 
 #include "translator/analysis/addresses.h"
 #include "translator/analysis/call_graph.h"
+#include "translator/analysis/cost.h"
 #include "translator/analysis/flow.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
@@ -211,6 +212,9 @@ bool is_worthwhile(const Module& module, const Body& body, const Flow& flow,
   return gain >= cost;
 }
 
+// Stands for the unchanged copy, until that has a number.
+constexpr Index kFallback = kNone;
+
 class Guard {
  public:
   explicit Guard(const Body& body)
@@ -242,7 +246,7 @@ class Guard {
     out_.br_if(out_.op(Op::I32LtU, {last, limit}), failed_, Hint::Unlikely);
   }
 
-  Body finish(Index fallback, const Signature& signature) {
+  Body finish(const Signature& signature) {
     for (Index i = 0; i < body_.size(); ++i) {
       if (const auto found = changed_.find(i); found != changed_.end()) {
         rewriter_.copy_access(i, found->second.first, found->second.second);
@@ -258,7 +262,7 @@ class Guard {
     values.reserve(signature.params.size());
     for (Index k = 0; k < signature.params.size(); ++k) values.push_back(out_.get(k));
     const Value call =
-        out_.add({.op = Op::Call, .type = signature.result_type(), .function = fallback}, values);
+        out_.add({.op = Op::Call, .type = signature.result_type(), .function = kFallback}, values);
     values.clear();
     for (Index k = 0; k < signature.results.size(); ++k) {
       const Inst result = {.op = Op::Result, .type = signature.results[k].type, .member = k};
@@ -285,40 +289,51 @@ class Guard {
   std::map<Index, std::pair<Inst, Value>> changed_;
 };
 
+// Empty if the checks would gain nothing.
+Body add_checks(const Module& module, const Survey& survey, const Signature& signature,
+                const Body& body, Counts& counts) {
+  if (body.contains(Op::TailCall) || body.contains(Op::TailCallIndirect)) return {};
+  const Flow flow(body);
+  const Regions regions = find_regions(module, survey, body, flow);
+  if (!is_worthwhile(module, body, flow, regions)) return {};
+
+  Guard guard(body);
+  for (const auto& [key, region] : regions) guard.check(key.first, key.second, region, counts);
+  for (const auto& [at, frame] : regions) {
+    // Anything that reaches above the stack pointer may be an object of the caller's.
+    if (!frame.parks_products || body[at.second].op != Op::GlobalGet || frame.end > 0) continue;
+    for (const auto& [key, region] : regions) {
+      if (region.is_on_stack || key.first != at.first) continue;
+      guard.check_apart(key.second, region, at.second, frame);
+      counts.add("regions checked to be apart from the frame");
+    }
+  }
+  Body guarded = guard.finish(signature);
+  remove_dead_code(guarded);
+  return guarded;
+}
+
 }  // namespace
 
 void check_frames(Module& module, Counts& counts) {
   if (module.memories.empty()) return;
   const Survey survey = {find_stack_pointers(module), find_ways_out(module)};
-  const auto original_count = static_cast<Index>(module.functions.size());
-  for (Index f = 0; f < original_count; ++f) {
-    const Body& body = module.functions[f].body;
-    if (body.size() == 0 || body.contains(Op::TailCall) || body.contains(Op::TailCallIndirect))
-      continue;
-    const Flow flow(body);
-    const Regions regions = find_regions(module, survey, body, flow);
-    if (!is_worthwhile(module, body, flow, regions)) continue;
-
-    Guard guard(body);
-    for (const auto& [key, region] : regions) guard.check(key.first, key.second, region, counts);
-    for (const auto& [at, frame] : regions) {
-      // Anything that reaches above the stack pointer may be an object of the caller's.
-      if (!frame.parks_products || body[at.second].op != Op::GlobalGet || frame.end > 0) continue;
-      for (const auto& [key, region] : regions) {
-        if (region.is_on_stack || key.first != at.first) continue;
-        guard.check_apart(key.second, region, at.second, frame);
-        counts.add("regions checked to be apart from the frame");
-      }
+  std::vector<Body> guarded(module.functions.size());
+  for_optimized_bodies(module, [&](Index f, const Body& body) {
+    guarded[f] = add_checks(module, survey, module.signature_of(f), body, counts);
+  });
+  for (Index f = 0; f < guarded.size(); ++f) {
+    if (guarded[f].size() == 0) continue;
+    for (Inst& inst : guarded[f].code) {
+      if (inst.op == Op::Call && inst.function == kFallback)
+        inst.function = static_cast<Index>(module.functions.size());
     }
-    Body guarded =
-        guard.finish(static_cast<Index>(module.functions.size()), module.signature_of(f));
-    remove_dead_code(guarded);
-
     Function fallback;
     fallback.type = module.functions[f].type;
     fallback.may_throw = module.functions[f].may_throw;
     fallback.fallback_for = f;
-    fallback.body = std::exchange(module.functions[f].body, std::move(guarded));
+    fallback.body = std::exchange(module.functions[f].body, std::move(guarded[f]));
+    fallback.tier = cheapest_tier(module, fallback);
     module.functions.push_back(std::move(fallback));
     counts.add("functions with checks on entry");
   }

@@ -1,37 +1,24 @@
-// Picks the functions that the C compiler should not try to optimise. It changes no code.
+// Picks the functions that the C compiler gets in parts. It changes no code.
 //
-// LLVM's register coalescer and allocator, its value propagation and its SLP vectoriser take time
-// in proportion to a function's merge points times the variables that live across them, and
-// Asyncify makes thousands of the one and hundreds of the other. -O1 is no faster. Without
-// optimisation the time is linear. The limits are high enough that a large interpreter's loop is
-// still optimised.
-#include <algorithm>
-
+// analysis/cost.cc says which shapes would stall the compiler, and emit/parts.h how the parts of a
+// function work together. A tail call has to leave the whole function, which a part cannot do. So a
+// giant that makes one is left unoptimised, which takes linear time too.
+#include "translator/analysis/cost.h"
 #include "translator/passes/passes.h"
 
 namespace smelt::passes {
-namespace {
 
 using namespace ir;
 
-constexpr std::uint64_t kMostMergesTimesVariables = 2'000'000;
-constexpr Index kMostInstructions = 250'000;
-
-}  // namespace
-
 void find_giants(Module& module, Counts& counts) {
-  for_each_body(module, [&](Index function, const Body& body) {
-    std::vector<bool> is_set(body.variables.size());
-    std::uint64_t merges = 0;
-    for (const Inst& inst : body.code) {
-      if (inst.op == Op::Label || inst.op == Op::Loop) ++merges;
-      if (inst.op == Op::Set) is_set[inst.variable] = true;
-    }
-    const auto variables =
-        static_cast<std::uint64_t>(std::count(is_set.begin(), is_set.end(), true));
-    if (merges * variables <= kMostMergesTimesVariables && body.size() <= kMostInstructions) return;
-    module.functions[function].is_giant = true;
-    counts.add("functions left unoptimised");
+  for_optimized_bodies(module, [&](Index index, const Body& body) {
+    const bool is_too_long = module.part_size != 0 && body.size() > module.part_size;
+    if (!is_too_long && !analysis::is_giant(body)) return;
+    Function& function = module.functions[index];
+    function.is_giant = true;
+    if (body.contains(Op::TailCall) || body.contains(Op::TailCallIndirect))
+      function.tier = Tier::Unoptimized;
+    counts.add(function.tier == Tier::Optimized ? "functions split" : "functions left unoptimised");
   });
 }
 

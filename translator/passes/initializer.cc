@@ -82,6 +82,7 @@ void load_data(const Module& module, Body& body) {
 void add_initializer(Module& module, Counts& /*counts*/) {
   Function function;
   function.type = module.types.add({});
+  if (module.quick) function.tier = Tier::Unoptimized;
 
   Body& body = function.body;
   initialize_globals_and_tables(module, body);

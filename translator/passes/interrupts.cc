@@ -28,7 +28,7 @@ bool begins_a_pass(const Inst& inst) {
 
 void check_interrupts(Module& module, Counts& counts) {
   if (!module.interruptible) return;
-  for_each_body(module, [&](Index, Body& body) {
+  for_bodies_down_to(Tier::Machine, module, [&](Index, Body& body) {
     Rewriter rewriter(body);
     const auto poll = [&] {
       rewriter.out.op(Op::CheckInterrupt);

@@ -225,17 +225,25 @@ void version(const Body& body, Rewriter& rewriter, const CountedLoop& analysis, 
   counts.add("loads lifted out of loops", analysis.assumed_steady.size());
 }
 
+// Vectorising a loop costs the C compiler as much as hundreds of other instructions. So a function
+// gets only so many copies.
+constexpr Index kLeastAllowed = 48;
+constexpr Index kInstructionsForEachMore = 200;
+
 }  // namespace
 
 void version_loops(Module& module, Counts& counts) {
-  for_each_body(module, [&](Index function, Body& body) {
-    if (module.functions[function].fallback_for != kNone || !body.contains(Op::Loop)) return;
+  for_optimized_bodies(module, [&](Index, Body& body) {
+    if (!body.contains(Op::Loop)) return;
     const Flow flow(body);
     std::optional<Rewriter> rewriter;
     Index next = 0;
+    Index allowed = kLeastAllowed + body.size() / kInstructionsForEachMore;
     for (const Loop& loop : flow.loops().all()) {
+      if (allowed == 0) break;
       const std::optional<CountedLoop> analysis = analyse(module, body, flow, loop);
       if (!analysis) continue;
+      --allowed;
       if (!rewriter) rewriter.emplace(body);
       for (; next < loop.begin; ++next) rewriter->copy(next);
       version(body, *rewriter, *analysis, counts);

@@ -152,11 +152,13 @@ std::uint64_t recover_products(Body& body) {
 }  // namespace
 
 void recover_multiplication(Module& module, Counts& counts) {
+  std::mutex mutex;
   std::set<Index> routines;
-  for_each_body(module, [&](Index function, Body& body) {
+  for_optimized_bodies(module, [&](Index function, Body& body) {
     const std::uint64_t found = recover_products(body);
     if (found == 0) return;
     counts.add("products recovered", found);
+    const std::scoped_lock lock(mutex);
     if (body.size() <= kLargestInlined && can_inline(body)) routines.insert(function);
   });
   if (routines.empty()) return;
@@ -168,7 +170,7 @@ void recover_multiplication(Module& module, Counts& counts) {
       if (body[position].op == Op::Call && routines.contains(callee) && graph.calls(callee).empty())
         positions.push_back(position);
     }
-    if (positions.empty()) return;
+    if (positions.empty() || module.functions[function].tier != Tier::Optimized) return;
     counts.add("calls inlined", positions.size());
     body = inline_calls(module, body, positions);
     simplify_body(module, function, body);

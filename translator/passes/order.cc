@@ -143,7 +143,7 @@ class Orderer {
 
 void order_accesses(Module& module, Counts& counts) {
   const bool can_fault = std::ranges::any_of(module.memories, &Memory::guarded);
-  for_each_body(module, [&](Index, Body& body) {
+  for_bodies_down_to(Tier::Unoptimized, module, [&](Index, Body& body) {
     if (can_fault) body = Orderer(body).run(counts);
     for (Inst& inst : body.code) {
       if (!has(inst.op, kAccesses) || inst.access == Access::Checked) continue;

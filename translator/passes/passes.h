@@ -5,17 +5,20 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <string>
 #include <string_view>
 
+#include "support/jobs.h"
 #include "translator/ir/module.h"
 
 namespace smelt::passes {
 
-// What a pass did, for --pass-report.
+// What a pass did, for --pass-report. Any thread may add to it.
 class Counts {
  public:
   void add(std::string_view what, std::uint64_t count = 1) {
+    const std::scoped_lock lock(mutex_);
     auto found = counts_.find(what);
     if (found == counts_.end()) found = counts_.emplace(what, 0).first;
     found->second += count;
@@ -23,6 +26,7 @@ class Counts {
   [[nodiscard]] const auto& all() const { return counts_; }
 
  private:
+  std::mutex mutex_;
   std::map<std::string, std::uint64_t, std::less<>> counts_;
 };
 
@@ -33,6 +37,22 @@ void for_each_body(ir::Module& module, const Visit& visit) {
     ir::Function& function = module.functions[i];
     if (function.live && !function.imported) visit(i, function.body);
   }
+}
+
+// The same for the tiers down to `lowest`, on several threads. So `visit` may neither change
+// another function nor read its body.
+template <typename Visit>
+void for_bodies_down_to(ir::Tier lowest, ir::Module& module, const Visit& visit) {
+  run_jobs(module.functions.size(), module.threads, [&](std::size_t i) {
+    ir::Function& function = module.functions[i];
+    if (function.live && !function.imported && function.tier <= lowest)
+      visit(static_cast<ir::Index>(i), function.body);
+  });
+}
+
+template <typename Visit>
+void for_optimized_bodies(ir::Module& module, const Visit& visit) {
+  for_bodies_down_to(ir::Tier::Optimized, module, visit);
 }
 
 // ---- Needed for correct C ----
@@ -48,6 +68,7 @@ void check_interrupts(ir::Module& module, Counts& counts);
 // ---- Optimisations ----
 
 void find_constant_tables(ir::Module& module, Counts& counts);
+void find_cold_functions(ir::Module& module, Counts& counts);
 void simplify(ir::Module& module, Counts& counts);
 void make_calls_direct(ir::Module& module, Counts& counts);
 void recover_multiplication(ir::Module& module, Counts& counts);

@@ -4,19 +4,24 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "translator/analysis/cost.h"
 #include "translator/analysis/verify.h"
 #include "translator/ir/print.h"
+#include "translator/passes/profile.h"
 
 namespace smelt {
 namespace {
 
 using passes::Pass;
 
+constexpr std::uint64_t kLeastSizeForThreads = 20'000;  // instructions
+
 constexpr Pass kPasses[] = {
     {"tables", passes::find_constant_tables, "make tables that never change constant data"},
     {"initializer", passes::add_initializer},
     {"live", passes::find_live_functions},
     {"exceptions", passes::propagate_exceptions},
+    {"cold", passes::find_cold_functions, "leave functions unoptimised that run only a few times"},
     {"simplify", passes::simplify, "turn locals into values and fold constants"},
     {"calls", passes::make_calls_direct, "call directly where a table leaves no choice"},
     {"multiply", passes::recover_multiplication, "recover 128-bit products from 32-bit halves"},
@@ -31,7 +36,7 @@ constexpr Pass kPasses[] = {
     {"live", passes::find_live_functions},
     {"quiet-nans", passes::quiet_nans},
     {"order", passes::order_accesses},
-    {"giants", passes::find_giants, "leave functions unoptimised that would take minutes"},
+    {"giants", passes::find_giants, "split functions that would stall the C compiler"},
     {"stack", passes::check_stack},
     {"dispatch", passes::shorten_dispatch, "jump straight to the target of a constant dispatch"},
     {"branches", passes::guess_branches, "guess which way branches go"},
@@ -49,6 +54,16 @@ void passes::configure(ir::Module& module, const OptimizeOptions& options) {
         options.bounds == Bounds::Guard && !memory.limits.is64 && memory.page_size_log2 == 16;
   }
   module.interruptible = options.interruptible;
+  module.allows_machine_code = options.machine_code;
+  module.part_size = options.part_size;
+  module.quick = options.quick || options.counts;
+
+  std::uint64_t size = 0;
+  for (ir::Function& function : module.functions) {
+    size += function.body.size();
+    if (module.quick) function.tier = analysis::cheapest_tier(module, function);
+  }
+  module.threads = size < kLeastSizeForThreads ? 1 : options.threads;
 }
 
 std::vector<PassInfo> optional_passes() {
@@ -68,16 +83,22 @@ std::vector<PassCount> optimize(ir::Module& module, const OptimizeOptions& optio
   }
   passes::configure(module, options);
   std::vector<PassCount> report;
-  for (const Pass& pass : kPasses) {
-    if (std::ranges::find(options.disabled_passes, pass.name) != options.disabled_passes.end())
-      continue;
+  const auto run = [&](std::string_view name, const auto& pass) {
     passes::Counts counts;
-    pass.run(module, counts);
+    pass(module, counts);
     for (const auto& [what, count] : counts.all())
-      report.push_back({std::string(pass.name), what, count});
+      report.push_back({std::string(name), what, count});
+  };
+  run("profile", [&](ir::Module&, passes::Counts& counts) {
+    if (options.profile) passes::apply_profile(module, *options.profile, counts);
+    if (options.counts) passes::add_counters(module, counts);
+  });
+  for (const Pass& pass : kPasses) {
+    if (std::ranges::count(options.disabled_passes, pass.name) == 0) run(pass.name, pass.run);
   }
-  passes::for_each_body(module,
-                        [&](ir::Index function, ir::Body&) { analysis::verify(module, function); });
+  passes::for_bodies_down_to(ir::Tier::Machine, module, [&](ir::Index function, ir::Body&) {
+    analysis::verify(module, function);
+  });
   return report;
 }
 

@@ -148,7 +148,7 @@ class Quieter {
 }  // namespace
 
 void quiet_nans(Module& module, Counts& counts) {
-  for_each_body(module, [&](Index function, Body& body) {
+  for_bodies_down_to(Tier::Machine, module, [&](Index function, Body& body) {
     if (std::ranges::none_of(body.code, [](const Inst& inst) { return has(inst.op, kQuiets); }))
       return;
     body =

@@ -146,7 +146,9 @@ void simplify_body(const Module& module, Index function, Body& body) {
 }
 
 void simplify(Module& module, Counts& counts) {
-  for_each_body(module, [&](Index function, Body& body) {
+  // Code with counters already has the short cuts of `dispatch`, which the argument above ignores.
+  if (module.counter_count != 0) return;
+  for_bodies_down_to(Tier::Unoptimized, module, [&](Index function, Body& body) {
     const Index before = body.size();
     simplify_body(module, function, body);
     if (body.size() < before) counts.add("instructions removed", before - body.size());

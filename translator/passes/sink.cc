@@ -159,9 +159,8 @@ class Sinker {
 }  // namespace
 
 void sink_products(Module& module, Counts& counts) {
-  for_each_body(module, [&](Index function, Body& body) {
-    if (module.functions[function].fallback_for == kNone && body.contains(Op::I128High))
-      body = Sinker(module, body, counts).run();
+  for_optimized_bodies(module, [&](Index, Body& body) {
+    if (body.contains(Op::I128High)) body = Sinker(module, body, counts).run();
   });
 }
 

@@ -14,6 +14,7 @@
 #include <algorithm>
 
 #include "translator/analysis/call_graph.h"
+#include "translator/analysis/lifetimes.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
 
@@ -59,7 +60,7 @@ std::uint64_t estimate_frame(const Module& module, const Function& function) {
     for (const Value operand : body.args(i)) {
       const Inst& source = body[operand];
       if (source.op == Op::Const && source.type == Type::V128) bytes += slot(Type::V128);
-      if (function.is_unoptimized() && (source.op == Op::Get || inst.op == Op::Store))
+      if (function.tier == Tier::Unoptimized && (source.op == Op::Get || inst.op == Op::Store))
         bytes += slot(source.type);
     }
     if (inst.op == Op::Return || inst.op == Op::Unwind) bytes += own_results;
@@ -73,6 +74,19 @@ std::uint64_t estimate_frame(const Module& module, const Function& function) {
   return bytes + helpers;
 }
 
+// smelt's own machine code reuses the places of values; see emit/x64/places.h. A step passes its
+// operands on, which takes two more copies of them.
+std::uint64_t bound_machine_frame(const Module& module, const Function& function) {
+  const Body& body = function.body;
+  std::uint64_t bytes = 2 * kFrameOverhead + wrappers(module.types[function.type]);
+  for (const Type type : body.variables) bytes += slot(type);
+  std::uint64_t most_operands = 0;
+  for (const Inst& inst : body.code)
+    most_operands = std::max<std::uint64_t>(most_operands, inst.operand_count);
+  return bytes +
+         slot(Type::V128) * (most_values_at_once(body, LoopForest(body)) + 3 * most_operands);
+}
+
 void add_check(Body& body) {
   Rewriter rewriter(body);
   rewriter.out.op(Op::CheckStack);
@@ -83,34 +97,43 @@ void add_check(Body& body) {
 }  // namespace
 
 void check_stack(Module& module, Counts& counts) {
+  std::vector<std::uint64_t> frames(module.functions.size());
+  run_jobs(frames.size(), module.threads, [&](std::size_t f) {
+    const Function& function = module.functions[f];
+    frames[f] = function.tier == Tier::Machine ? bound_machine_frame(module, function)
+                                               : estimate_frame(module, function);
+  });
+
   const CallGraph graph(module);
+  std::vector<bool> needs_check(module.functions.size());
   std::vector<bool> is_done(module.functions.size());
   std::vector<std::uint64_t> below(module.functions.size());  // what a call uses before a check
   for (const Index f : graph.callees_first()) {
     Function& function = module.functions[f];
     std::uint64_t deepest = 0;
-    bool needs_check = false;
     for (const auto [position, callee] : graph.calls(f)) {
       if (callee != kNone && is_done[callee]) {
         deepest = std::max(deepest, below[callee]);
         continue;
       }
       if (callee != kNone) function.body[position].closes_cycle = 1;
-      needs_check = true;
+      needs_check[f] = true;
     }
     is_done[f] = true;
 
-    const std::uint64_t bytes = estimate_frame(module, function) + deepest;
+    const std::uint64_t bytes = frames[f] + deepest;
     if (bytes > kSmallStack) {
       function.large_frame = bytes;
       counts.add("large frames");
     } else {
       below[f] = bytes;
     }
-    if (!needs_check) continue;
-    add_check(function.body);
-    counts.add("functions that check the stack");
   }
+  for_bodies_down_to(Tier::Machine, module, [&](Index f, Body& body) {
+    if (!needs_check[f]) return;
+    add_check(body);
+    counts.add("functions that check the stack");
+  });
 }
 
 }  // namespace smelt::passes

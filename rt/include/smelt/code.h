@@ -89,7 +89,7 @@ typedef void* ref;
 #define SMELT_UNOPTIMIZED __attribute__((noinline, optimize("O0")))
 #endif
 
-// For code that runs only when a check fails. It is not worth the time to optimise.
+// For code that runs only when a check fails.
 #define SMELT_FALLBACK SMELT_UNOPTIMIZED __attribute__((cold))
 
 #ifdef __clang__
@@ -293,6 +293,18 @@ SMELT_HELPER bool schedule_tail_call(void (*entry)(void*, smelt_value*), void* c
   smelt_thread.tail_values = values;
   return entry != NULL;
 }
+
+// ---- Branches ----
+
+SMELT_HELPER u32 smelt_at_most(u32 way, u32 last) { return way < last ? way : last; }
+
+// For a profile. Threads may lose each other's counts.
+SMELT_HELPER void smelt_count(u64* counters, u32 way, u32 last) {
+  ++counters[smelt_at_most(way, last)];
+}
+
+#define SMELT_TAKEN(condition, thousandths) \
+  __builtin_expect_with_probability(!!(condition), 1, (thousandths) / 1000.0)
 
 // ---- Exceptions ----
 

@@ -1,18 +1,16 @@
 ;; passes: giants
-;; 1,415 merges times 1,415 variables is past two million, and 1,414 times 1,414 is not.
+;; 301 tests on one path are past the limit, and 300 are not.
 (func $giant (param i32)
-  (local $v# i32)  ;; times 1415
-  (if (local.get 0) (then (local.set $v# (i32.const 1))))  ;; times 1415
+  (br_if 0 (i32.const #))  ;; times 301
 )
 (func $large (param i32)
-  (local $v# i32)  ;; times 1414
-  (if (local.get 0) (then (local.set $v# (i32.const 1))))  ;; times 1414
+  (br_if 0 (i32.const #))  ;; times 300
 )
 
 (; expected
-functions left unoptimised: 1
+functions split: 1
 
-f0 giant, unoptimised
+f0 giant, split
   ...
 
 f1 large

@@ -29,6 +29,13 @@ extern "C" {
 int smelt_runner_main(const smelt_module* module, const char* const* options, int argc,
                       char** argv);
 
+// A program that counts for a profile keeps its counters in the file that this variable names. So
+// they are there however the program ends. They fill whole pages, of any size.
+#define SMELT_COUNTERS_VARIABLE "SMELT_COUNTERS_FILE"
+#define SMELT_COUNTERS(name, count) \
+  __attribute__((aligned(65536))) uint64_t name[((count) + 8191) / 8192 * 8192]
+void smelt_runner_share_counters(void* counters, size_t size);
+
 // Checks the spelling of run options, which end with a null, and opens nothing. Returns false with
 // the reason in `message` if they are wrong.
 bool smelt_runner_check_options(const char* const* options, char* message, size_t message_size);

@@ -1,0 +1,2 @@
+puts 1 + 1
+$stdout.flush
