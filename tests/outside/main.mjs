@@ -71,6 +71,8 @@ function readSettings() {
 
 const hasGcc = findProgram('gcc') !== undefined;
 
+// gcc would inline a function into itself, and so recurse deeper than V8 in a quarter of its stack.
+const GCC = ['--cc=gcc', '--cflags=--param=max-inline-recursive-depth-auto=0'];
 const TIERS = [['-O3'], ['--quick'], ['-O0'], ['-O3', '--part-size=40'], ['-O3']];
 
 // The first ten batches have every choice of tier and bounds checks. gcc is slower, and gets a third
@@ -79,7 +81,7 @@ function optionsFor(batch) {
   return [
     ...TIERS[batch % TIERS.length],
     `--bounds=${batch % 2 === 0 ? 'guard' : 'explicit'}`,
-    ...(hasGcc && batch % 3 === 1 ? ['--cc=gcc'] : []),
+    ...(hasGcc && batch % 3 === 1 ? GCC : []),
   ];
 }
 
