@@ -87,6 +87,18 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, context, baseline, builds, runtimes,
                                    compilations, repetitions, duration)
 // NOLINTEND(misc-use-internal-linkage)
 
+void use_medians(Results& results) {
+  results.context["statistic"] = "median";
+  for (ProgramResult& program : results.programs) {
+    for (auto& entry : program.cells) entry.second.by_median = true;
+  }
+}
+
+bool uses_medians(const Results& results) {
+  const auto found = results.context.find("statistic");
+  return found != results.context.end() && found->second == "median";
+}
+
 std::string to_json(const Results& results) {
   Json json = results;
   json["format"] = kFormatName;
@@ -110,6 +122,7 @@ Results read_results(const fs::path& path) {
     }
     Results results = json.get<Results>();
     check_samples(results);
+    if (uses_medians(results)) use_medians(results);
     return results;
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();  // begins "[json.exception.KIND.ID] "

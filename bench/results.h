@@ -51,6 +51,7 @@ struct Row {
 struct Cell {
   Verdict verdict;
   std::vector<Sample> samples;
+  bool by_median = false;  // its time is the median of the samples, not the least; see use_medians
 };
 
 struct ProgramResult {
@@ -90,6 +91,11 @@ struct Results {
   unsigned repetitions = 0;  // finished and kept
   double duration = 0;       // of the sampling
 };
+
+// The least time is best where noise only ever slows a program. Where a machine has rare fast
+// spells, it is a matter of luck. The choice is kept in the context, and so is saved.
+void use_medians(Results& results);
+bool uses_medians(const Results& results);
 
 std::string to_json(const Results& results);
 

@@ -113,6 +113,6 @@ done
 "$scripts/install-peers.sh"
 
 mkdir -p "$output"
-PATH=$tools/peers-bin:$PATH exec "$smelt" bench --cache "$tools/bench/cache" --timeout 120 \
+PATH=$tools/peers-bin:$PATH exec "$smelt" bench --cache "$tools/bench/cache" --timeout 120 --median \
   --runtimes "${chosen_runtimes:-$runtimes}" --json "$output/results.json" \
   --html "$output/report.html" "${preset[@]}" "${options[@]}"

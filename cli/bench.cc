@@ -50,6 +50,7 @@ struct BenchOptions {
   std::string compare;
   bool fail_on_regression = false;
   bool detail = false;
+  bool median = false;
   bench::ReportOptions report;
 };
 
@@ -127,6 +128,7 @@ void declare_method(Parser& parser, bench::Settings& settings) {
 void declare_output(Parser& parser, BenchOptions& options) {
   parser.group("Output");
   parser.flag("--detail", "Also print a line for each program", options.detail);
+  parser.flag("--median", "Report the median of the samples, not the least", options.median);
   add_amount(parser, "--noise", "PERCENT", "What counts as noise in one program's time", 0.01,
              options.report.noise);
   parser.option("--rival", "RUNTIME", "The runtime to set smelt against (default wasm2c)",
@@ -292,8 +294,12 @@ int bench_command(Parser& parser) {
   std::optional<bench::Results> earlier;
   if (!options.compare.empty()) earlier = bench::read_results(options.compare);
 
-  const bench::Results results =
+  bench::Results results =
       options.load.empty() ? measure(options, operands) : bench::read_results(options.load);
+  if (options.median || uses_medians(results) || (earlier && uses_medians(*earlier))) {
+    use_medians(results);
+    if (earlier) use_medians(*earlier);
+  }
   if (!options.json.empty()) write_file_atomically(options.json, to_json(results));
 
   bench::Document document = make_report(results, options.report);

@@ -88,13 +88,14 @@ class Reporter {
   void add_run() {
     add({1, "Run",
          fmt::format(
-             "{}; {}, {} cores, {}; {}, {}; {}{}. Each time is the best of {}, taken over {:.0f} "
+             "{}; {}, {} cores, {}; {}, {}; {}{}. Each time is the {} of {}, taken over {:.0f} "
              "s. Ratios are times over those of {}, so lower is better; ± is a 95% confidence "
              "interval, ~ marks a time whose samples vary by more than {:g}%, and = marks a tie.",
              context("date"), context("processor"), context("cores"), context("memory"),
              context("system"), context("kernel"), context("compiler"),
-             context("quiet") == "yes" ? "; pinned to one core" : "", describe_samples(),
-             results_->duration, name_of(results_->baseline), options_->noise * 100)});
+             context("quiet") == "yes" ? "; pinned to one core" : "",
+             uses_medians(*results_) ? "median" : "best", describe_samples(), results_->duration,
+             name_of(results_->baseline), options_->noise * 100)});
   }
 
   void add_group(const Scores& scores) {
@@ -213,7 +214,7 @@ class Reporter {
           least.cpu = std::min(least.cpu, sample.process.cpu);
           least.peak_memory = std::min(least.peak_memory, sample.process.peak_memory);
         }
-        table.rows.push_back({row.runtime, mark(cell) + format_time(best_time(cell)),
+        table.rows.push_back({row.runtime, mark(cell) + format_time(time_of(cell)),
                               format_time(least.cpu), format_size(least.peak_memory)});
       }
       add({2, "Whole process: " + program->name, "", table});
@@ -228,8 +229,8 @@ class Reporter {
     if (cell.samples.empty()) return std::string(status_name(cell.verdict.status));
     const Cell* baseline = scores.cell(program, scores.baseline());
     return mark(cell) + (baseline == nullptr || baseline == &cell
-                             ? format_time(best_time(cell))
-                             : format_ratio(best_time(cell) / best_time(*baseline)));
+                             ? format_time(time_of(cell))
+                             : format_ratio(time_of(cell) / time_of(*baseline)));
   }
 
   void add_programs(const Scores& scores, const std::string& build) {

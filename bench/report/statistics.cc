@@ -34,18 +34,20 @@ double standard_deviation(const std::vector<double>& values) {
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
-double best_among(const Cell* cell, std::span<const std::size_t> repetitions) {
+double time_among(const Cell* cell, std::span<const std::size_t> repetitions) {
   if (cell == nullptr) return 1;
-  double best = INFINITY;
-  for (const std::size_t i : repetitions) best = std::min(best, cell->samples[i].time);
-  return best;
+  std::vector<double> times;
+  for (const std::size_t i : repetitions) times.push_back(cell->samples[i].time);
+  std::ranges::sort(times);
+  if (!cell->by_median) return times.front();
+  return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
 }
 
 double mean_logarithm(std::span<const CellRatio> ratios, const Draw& draw) {
   double sum = 0;
   for (const auto& [numerator, denominator] : ratios) {
     const std::vector<std::size_t>& repetitions = draw.at(numerator->samples.size());
-    sum += std::log(best_among(numerator, repetitions) / best_among(denominator, repetitions));
+    sum += std::log(time_among(numerator, repetitions) / time_among(denominator, repetitions));
   }
   return sum / static_cast<double>(ratios.size());
 }
@@ -64,8 +66,10 @@ bool is_beyond_noise(const Estimate& ratio, double floor) {
   return size > std::log1p(floor) && size > kSureErrors * ratio.spread;
 }
 
-double best_time(const Cell& cell) {
-  return std::ranges::min(cell.samples, {}, &Sample::time).time;
+double time_of(const Cell& cell) {
+  std::vector<std::size_t> all(cell.samples.size());
+  std::iota(all.begin(), all.end(), 0);
+  return time_among(&cell, all);
 }
 
 double coefficient_of_variation(const Cell& cell) {

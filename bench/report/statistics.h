@@ -27,7 +27,7 @@ inline constexpr double kSmallestMeanChange = 0.02;
 bool is_beyond_noise(const Estimate& ratio, double floor);
 
 // Both need at least one sample.
-double best_time(const Cell& cell);
+double time_of(const Cell& cell);
 double coefficient_of_variation(const Cell& cell);
 
 // Two cells of one program in one run. Without a denominator the ratio is to one second.
@@ -36,7 +36,7 @@ struct CellRatio {
   const Cell* denominator = nullptr;
 };
 
-// The geometric mean of the ratios of best times. There must be at least one.
+// The geometric mean of the ratios of times. There must be at least one.
 Estimate mean_ratio(std::span<const CellRatio> ratios);
 
 }  // namespace smelt::bench

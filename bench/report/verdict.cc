@@ -164,14 +164,14 @@ Section list_uncounted(const Results& results, const Scores& scores) {
     const Cell* own = scores.cell(*program, smelt);
     const auto over = [own](const Cell* other) {
       return own == nullptr || other == nullptr ? ""
-                                                : format_ratio(best_time(*own) / best_time(*other));
+                                                : format_ratio(time_of(*own) / time_of(*other));
     };
     const Cell* native = timed_cell(*program, {"native", std::string(kNativeBuild)});
     const Cell* best = nullptr;
     std::string peer;
     for (const auto& [row, cell] : program->cells) {
       if (cell.samples.empty() || is_smelt(row.runtime) || is_native(row.build)) continue;
-      if (best != nullptr && best_time(*best) <= best_time(cell)) continue;
+      if (best != nullptr && time_of(*best) <= time_of(cell)) continue;
       best = &cell;
       peer = row.runtime;
     }

@@ -74,6 +74,21 @@ TEST(Statistics, TheMeanIsGeometricAndOfMinima) {
   EXPECT_DOUBLE_EQ(coefficient_of_variation(timed({1, 2, 3})), 0.5);
 }
 
+TEST(Statistics, AMedianIgnoresOneFastSampleAndIsSaved) {
+  Results results = example();
+  const Row row = {"smelt", "new"};
+  results.programs.resize(1);
+  results.repetitions = 4;
+  results.programs[0].cells = {{row, timed({5, 1, 9, 7})}};
+  EXPECT_DOUBLE_EQ(time_of(results.programs[0].cells.at(row)), 1);
+  use_medians(results);
+  const TempDir directory;
+  write_file(directory / "r.json", to_json(results));
+  const Cell cell = read_results(directory / "r.json").programs[0].cells.at(row);
+  EXPECT_DOUBLE_EQ(time_of(cell), 6);
+  EXPECT_DOUBLE_EQ(mean_ratio(std::vector<CellRatio>{{&cell}}).value, 6);
+}
+
 TEST(Statistics, NoiseThatBothSidesShareCancels) {
   const Cell base = timed({1, 2, 3});
   const Cell twice = timed({2, 4, 6});
