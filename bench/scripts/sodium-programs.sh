@@ -64,7 +64,7 @@ build_module() {
     >"$work/programs.c"
   [[ $kind == tests ]] || cp "$guests/driver.c" "$work"
   read -ra flags <<<"$(target_flags "$build")"
-  if [[ $kind == tests ]] && has_argon2_fault; then
+  if [[ $build == *simd128* && " $* " == *" pwhash_argon2"* ]] && has_argon2_fault; then
     cp "$guests/sodium/argon2_fix.c" "$work"
     flags+=(-idirafter "$argon2" -idirafter "$source_dir/src/libsodium/include/sodium")
   fi

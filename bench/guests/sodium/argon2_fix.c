@@ -1,6 +1,6 @@
 // libsodium 1.0.22's Argon2 for WebAssembly SIMD gives wrong hashes on every runtime: it multiplies
 // 32-bit lanes 0 and 1 where the algorithm needs lanes 0 and 2. This is that file with the lanes
-// moved first. The tests link it ahead of the library, if the source tree has the fault.
+// moved first. It is linked ahead of the library, if the source tree has the fault.
 
 #ifdef __wasm_simd128__
 #include <wasm_simd128.h>
