@@ -30,6 +30,7 @@ join_tables() {
       }
     }
     /^#/ { sub(/^#+ /, ""); inside = $0 == heading; row = 0; next }
+    /^<details>/ { inside = 0 }
     !inside || !/^[|]/ { next }
     ++row == 1 { split("", column); for (i = 2; i < NF; i++) column[$i] = i }
     row > 2 && $2 !~ skipped {
@@ -95,7 +96,7 @@ write_readme() {
   {
     uncounted
     echo '[Benchmarks](docs/benchmarks.md) has the programs, the method and every runtime.'
-  } | fmt -w 100
+  } | fmt -s -w 100
   echo
   sed '1,/^## Speed$/d' "$readme" | sed -n '/^## /,$p'
 }
