@@ -9,8 +9,9 @@ build=${SMELT_BUILD_DIR:-$root/build}
 page=$root/docs/benchmarks.md
 readme=$root/README.md
 marker='<!-- bench/update-docs.sh writes all that follows. -->'
-# These groups were written for this project, so they give no headline figure.
-own_groups='compute|system|start-up'
+# These give no headline figure. The first three were written for this project, and few peers compile
+# the last in reasonable time.
+own_groups='compute|system|start-up|large'
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
