@@ -260,9 +260,10 @@ class FunctionWriter {
   void branch_table(Index i) {
     constexpr std::size_t kLongestSwitch = 1024;
     const std::span<const Index> labels = body_.targets(i);
-    const std::set<Index> distinct(labels.begin(), labels.end());
-    if (labels.size() > kLongestSwitch && labels.size() > 2 * distinct.size())
-      return look_up_branch(i, distinct);
+    if (labels.size() > kLongestSwitch) {
+      const std::set<Index> distinct(labels.begin(), labels.end());
+      if (labels.size() > 2 * distinct.size()) return look_up_branch(i, distinct);
+    }
     std::map<Index, std::string> cases;
     for (std::size_t k = 0; k + 1 < labels.size(); ++k) {
       const std::size_t first = k;

@@ -46,6 +46,7 @@ std::vector<Index> count_entries(const Module& module) {
 }  // namespace
 
 void find_cold_functions(Module& module, Counts& counts) {
+  if (module.quick) return;
   const CallGraph graph(module);
   const std::vector<Index> order = graph.callees_first();
   std::vector<Index> runs = count_entries(module);
