@@ -1,5 +1,6 @@
 // The smelt command: picks a subcommand, and turns what it throws into a message and a status.
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <array>
@@ -133,6 +134,11 @@ int run_and_report(int argc, char** argv) {
 }  // namespace smelt::cli
 
 int main(int argc, char** argv) {
+#ifdef M_ARENA_MAX
+  // A pass frees a body on one thread that another allocated. With an arena for each thread that
+  // room goes unused, and a large module takes a fifth more memory.
+  mallopt(M_ARENA_MAX, 1);
+#endif
   const int status = smelt::cli::run_and_report(argc, argv);
   smelt::die_if_interrupted();
   return status;
