@@ -5,7 +5,12 @@ project(smelt VERSION 0.1.0 LANGUAGES C CXX)
 option(SMELT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SMELT_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(NOT PROJECT_IS_TOP_LEVEL AND CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  message(WARNING "smelt would be built for another machine, where this build cannot run it. "
+                  "Install it on this one, and use find_package(smelt).")
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 
@@ -28,6 +33,8 @@ endif()
 include(cmake/Install.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Package.cmake)
+elseif(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  include(cmake/Subproject.cmake)
 endif()
 
 if(SMELT_TESTS)

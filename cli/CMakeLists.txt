@@ -3,7 +3,7 @@ add_subdirectory(wast)
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(smelt ${sources})
 target_link_libraries(smelt PRIVATE smelt_bench smelt_targets smelt_run_options smelt_wast CLI11::CLI11)
-set_source_files_properties(main.cc wasm2c.cc PROPERTIES
+set_source_files_properties(input.cc main.cc wasm2c.cc PROPERTIES
   COMPILE_DEFINITIONS SMELT_VERSION="${PROJECT_VERSION}")
 add_dependencies(smelt smelt_runtime_files)
 install(TARGETS smelt)

@@ -44,6 +44,8 @@ Product library_kind(const std::string& name) {
 
 void name_executable(Request& request, const fs::path& module) {
   if (!request.name.empty()) throw UsageError("--name is for a library; use it with --lib");
+  if (request.options.passes.optimize.callbacks)
+    throw UsageError("--callbacks is for a library; use it with --lib");
   if (!request.output.empty()) return;
   if (!module.has_extension()) throw UsageError("name the executable with -o");
   request.output = module.stem();
@@ -66,9 +68,11 @@ void name_library(Request& request, const fs::path& module) {
   if (request.pgo) {
     throw UsageError("--pgo trains an executable, so it cannot be used with --lib; use --profile");
   }
-  if (const targets::Words& words = request.options.run.words(); !words.empty()) {
-    throw UsageError(words[0] + " is a run option; a library's host decides such things itself");
+  for (const std::string& word : request.options.run.words()) {
+    if (word == "--trap-unknown-imports") continue;
+    throw UsageError(word + " is a run option; a library's host decides such things itself");
   }
+  request.options.passes.optimize.traps_unknown_imports = request.options.run.trap_unknown_imports();
   check_prefix(request.name);
   std::string stem = library_stem(request.output);
   if (request.output.empty()) {
@@ -128,7 +132,7 @@ void train(const Input& input, const Request& request, const targets::Cache& cac
            ProgramOptions& options) {
   OptimizeOptions& optimize = options.passes.optimize;
   targets::Trained trained =
-      targets::train(read_program(input, options.run), optimize, options.compiler, cache,
+      targets::train(read_program(input, options.run, options.passes.renames), optimize, options.compiler, cache,
                      {options.run.words(), request.training, Stream::Discard});
   if (!trained.run.ok()) throw Error("the training run " + trained.run.ending());
   if (optimize.profile) {
@@ -181,6 +185,7 @@ int build_command(Parser& parser) {
   TargetOptions target;
   target.add_to(parser);
   options.add_to(parser);
+  add_callbacks_option(parser, options.passes.optimize);
   std::vector<std::string> operands = parser.parse("MODULE [--pgo -- TRAINING ARGUMENTS...]");
   options.run.check();
   options.compiler.machine = target.choose(options.passes.optimize);

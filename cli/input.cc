@@ -10,8 +10,10 @@
 
 #include "cli/assembler.h"
 #include "support/error.h"
+#include "support/hash.h"
 #include "support/text.h"
 #include "targets/program.h"
+#include "translator/ir/print.h"
 #include "translator/translator.h"
 
 namespace smelt::cli {
@@ -62,6 +64,21 @@ Input::Input(const std::string& operand) {
   }
 }
 
+ir::Module Input::read(const Renames& renames) const {
+  ir::Module module = read_module(bytes_, read_options());
+  rename(module, renames);
+  return module;
+}
+
+// It has no directory or date, so that the same input gives the same C anywhere.
+std::string Input::origin(const PassOptions& options) const {
+  targets::Words words = translation_words(options);
+  for (const fs::path profile : options.profiles) words.push_back("--profile=" + profile.filename().native());
+  return fmt::format("by smelt " SMELT_VERSION " from {} (XXH128 {}){}",
+                     path_.empty() ? name_ : ir::quote(path_.filename().native()), content_hash(bytes_),
+                     words.empty() ? "" : ", with " + ir::quote(join_words(words)));
+}
+
 void Input::check_not_overwritten_by(const fs::path& output) const {
   std::error_code missing;
   if (fs::equivalent(path_, output, missing)) {
@@ -101,15 +118,15 @@ void run_passes(ir::Module& module, const PassOptions& options) {
   }
 }
 
-ir::Module read_program(const Input& input, const RunOptions& options) {
-  ir::Module module = read_module(input.bytes(), read_options());
+ir::Module read_program(const Input& input, const RunOptions& options, const Renames& renames) {
+  ir::Module module = input.read(renames);
   targets::check_imports(module, options.trap_unknown_imports());
   return module;
 }
 
 targets::Sources translate_program(const Input& input, const ProgramOptions& options,
                                    const targets::Words& built_in) {
-  ir::Module module = read_program(input, options.run);
+  ir::Module module = read_program(input, options.run, options.passes.renames);
   run_passes(module, options.passes);
   return sources_of(targets::emit_program(module, options.unit_size, built_in),
                     options.compiler.verbose);
@@ -117,7 +134,7 @@ targets::Sources translate_program(const Input& input, const ProgramOptions& opt
 
 targets::Sources translate_library(const Input& input, const ProgramOptions& options,
                                    const std::string& name, const std::string& header_file) {
-  ir::Module module = read_module(input.bytes(), read_options());
+  ir::Module module = input.read(options.passes.renames);
   run_passes(module, options.passes);
   return sources_of(targets::emit_library(module, options.unit_size, name, header_file),
                     options.compiler.verbose);

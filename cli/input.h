@@ -24,6 +24,12 @@ class Input {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::string& bytes() const { return bytes_; }
 
+  // Decodes it and renames its imports and exports.
+  [[nodiscard]] ir::Module read(const Renames& renames) const;
+
+  // For EmitOptions::origin.
+  [[nodiscard]] std::string origin(const PassOptions& options) const;
+
   // Throws Error if writing to `output` would replace the module.
   void check_not_overwritten_by(const fs::path& output) const;
 
@@ -43,7 +49,7 @@ class Input {
 void run_passes(ir::Module& module, const PassOptions& options);
 
 // Reads a module, and checks that the runner can provide its imports.
-ir::Module read_program(const Input& input, const RunOptions& options);
+ir::Module read_program(const Input& input, const RunOptions& options, const Renames& renames);
 
 // Reads, checks and translates a module into a program with `built_in` as its run options.
 targets::Sources translate_program(const Input& input, const ProgramOptions& options,

@@ -46,6 +46,22 @@ void check_pass_name(const std::string& name) {
       fmt::format("there is no pass named '{}'. These can be disabled:{}", name, list));
 }
 
+// "OLD=NEW". The last `=` counts, since NEW is the user's own choice.
+std::pair<std::string, std::string> split_rename(const std::string& text, std::string_view option) {
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string::npos)
+    throw UsageError(fmt::format("{} takes OLD=NEW, not '{}'", option, printable(text)));
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+std::optional<std::string> split_off_name(std::string& module) {
+  const std::size_t colons = module.find("::");
+  if (colons == std::string::npos) return std::nullopt;
+  std::string name = module.substr(colons + 2);
+  module.resize(colons);
+  return name;
+}
+
 }  // namespace
 
 void check_prefix(const std::string& prefix) {
@@ -102,11 +118,52 @@ void add_pass_options(Parser& parser, OptimizeOptions& options) {
   });
 }
 
+void add_rename_options(Parser& parser, Renames& renames) {
+  parser.option("--rename-import", "OLD=NEW", "Rename an import, MODULE::NAME, or a whole MODULE",
+                [&renames](const std::string& text) {
+                  auto [from, to] = split_rename(text, "--rename-import");
+                  const auto name = split_off_name(from);
+                  const auto new_name = split_off_name(to);
+                  if (name.has_value() != new_name.has_value()) {
+                    throw UsageError("--rename-import takes MODULE::NAME=MODULE::NAME or MODULE=MODULE");
+                  }
+                  renames.imports.push_back({from, to, name, new_name});
+                });
+  parser.option("--rename-export", "OLD=NEW", "Rename an export", [&renames](const std::string& text) {
+    renames.exports.push_back(split_rename(text, "--rename-export"));
+  });
+}
+
 void add_pass_options(Parser& parser, PassOptions& options) {
   add_pass_options(parser, options.optimize);
   parser.flag("--pass-report", "Print what each pass did, to standard error", options.report);
   parser.option("--profile", "FILE", "Optimise for the runs that `smelt profile` saved here",
                 options.profiles);
+  add_rename_options(parser, options.renames);
+}
+
+void add_callbacks_option(Parser& parser, OptimizeOptions& options) {
+  parser.flag("--callbacks", "Let function pointers cross between a library and its host",
+              options.callbacks);
+}
+
+targets::Words translation_words(const PassOptions& options) {
+  const OptimizeOptions& optimize = options.optimize;
+  targets::Words words;
+  if (optimize.bounds == Bounds::Explicit) words.emplace_back("--bounds=explicit");
+  if (optimize.interruptible) words.emplace_back("--interruptible");
+  if (optimize.callbacks) words.emplace_back("--callbacks");
+  if (optimize.traps_unknown_imports) words.emplace_back("--trap-unknown-imports");
+  if (optimize.quick) words.emplace_back("--quick");
+  if (optimize.part_size != 0) words.push_back(fmt::format("--part-size={}", optimize.part_size));
+  for (const std::string& name : optimize.disabled_passes) words.push_back("--disable-pass=" + name);
+  for (const Renames::Import& rule : options.renames.imports) {
+    words.push_back(fmt::format("--rename-import={}{}={}{}", rule.module, rule.name ? "::" + *rule.name : "",
+                                rule.new_module, rule.new_name ? "::" + *rule.new_name : ""));
+  }
+  for (const auto& [from, to] : options.renames.exports)
+    words.push_back(fmt::format("--rename-export={}={}", from, to));
+  return words;
 }
 
 void PassOptions::read_profiles() {

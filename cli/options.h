@@ -30,6 +30,7 @@ struct PassOptions {
   OptimizeOptions optimize;
   bool report = false;
   std::vector<std::string> profiles;  // files
+  Renames renames;
 
   // Call it after parsing. Throws Error if one of them is not a profile.
   void read_profiles();
@@ -49,6 +50,12 @@ struct TierOptions {
 void add_bounds_option(Parser& parser, OptimizeOptions& options);
 void add_pass_options(Parser& parser, OptimizeOptions& options);
 void add_pass_options(Parser& parser, PassOptions& options);
+void add_rename_options(Parser& parser, Renames& renames);
+void add_callbacks_option(Parser& parser, OptimizeOptions& options);
+
+// The options that decide a module's C, other than a profile, as words of a command line.
+targets::Words translation_words(const PassOptions& options);
+
 void add_compiler_options(Parser& parser, targets::CompilerOptions& options);
 
 // --target and --cpu.

@@ -23,6 +23,8 @@ int profile_command(Parser& parser) {
   run.add_to(parser);
   add_compiler_options(parser, compiler);
   add_pass_options(parser, optimize);
+  Renames renames;
+  add_rename_options(parser, renames);
   const std::vector<std::string> operands =
       parser.parse("MODULE [GUEST ARGUMENTS...]", Operands::EndOptions);
   if (operands.empty()) throw UsageError("no module was given");
@@ -38,7 +40,7 @@ int profile_command(Parser& parser) {
   const BuildCache cache;
   targets::Trained trained;
   input.attribute_errors([&] {
-    trained = targets::train(read_program(input, run), optimize, compiler, cache.get(),
+    trained = targets::train(read_program(input, run, renames), optimize, compiler, cache.get(),
                              {run.words(), {operands.begin() + 1, operands.end()}});
   });
   write_file_atomically(output, targets::profile_text(trained.profile));

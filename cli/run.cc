@@ -34,10 +34,9 @@ std::string settings_of(const ProgramOptions& options, const targets::Toolchain&
   const OptimizeOptions& optimize = options.passes.optimize;
   const ResourceLimits& limits = options.compiler.unit_limits;
   return fmt::format(
-      "{}\n{}units={} bounds={} polls={} quick={} parts={} limits={},{} without {}\n{}",
-      targets::command_fingerprint({own_executable()}), toolchain.fingerprint(), options.unit_size,
-      static_cast<int>(optimize.bounds), optimize.interruptible, optimize.quick, optimize.part_size,
-      limits.cpu_seconds, limits.memory_bytes, join_words(optimize.disabled_passes),
+      "{}\n{}units={} limits={},{} {}\n{}", targets::command_fingerprint({own_executable()}),
+      toolchain.fingerprint(), options.unit_size, limits.cpu_seconds, limits.memory_bytes,
+      join_words(translation_words(options.passes)),
       optimize.profile ? content_hash(targets::profile_text(*optimize.profile)) : "");
 }
 

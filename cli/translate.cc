@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "cli/assembler.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/options.h"
@@ -79,8 +78,8 @@ void settle(Output& output, const std::string& operand, bool emit_ir) {
   }
 }
 
-Translation emit(const ir::Module& module, const Output& output) {
-  EmitOptions options;
+Translation emit(const ir::Module& module, const Output& output, const std::string& origin) {
+  EmitOptions options = {.origin = origin};
   if (output.has_header()) {
     options.name = c_prefix(output.header().stem().native());
     options.header_file = output.header().filename();
@@ -138,6 +137,9 @@ int translate_command(Parser& parser) {
   parser.flag("--emit-ir", "Write the IR after the passes, and no C", emit_ir);
   target.add_to(parser);
   add_pass_options(parser, passes);
+  add_callbacks_option(parser, passes.optimize);
+  parser.flag("--trap-unknown-imports", "Let imported functions that the host leaves out trap when called",
+              passes.optimize.traps_unknown_imports);
   const std::string operand = only_module(parser.parse("MODULE"));
   target.choose(passes.optimize);
   settle(output, operand, emit_ir);
@@ -148,9 +150,9 @@ int translate_command(Parser& parser) {
   Translation translation;
   targets::Standalone standalone = {.name = output.name};
   input.attribute_errors([&] {
-    ir::Module module = read_module(input.bytes(), read_options());
+    ir::Module module = input.read(passes.renames);
     run_passes(module, passes);
-    translation = emit_ir ? Translation{.units = {print_ir(module)}} : emit(module, output);
+    translation = emit_ir ? Translation{.units = {print_ir(module)}} : emit(module, output, input.origin(passes));
     standalone.uses_wasi = uses_wasi(module);
   });
 

@@ -115,7 +115,11 @@ void check_features(const ir::Module& module, const std::set<std::string>& disab
 
 void forget_debug_names(ir::Module& module) {
   module.name.clear();
-  for (ir::Function& function : module.functions) function.name.clear();
+  for (ir::Function& function : module.functions) {
+    function.name.clear();
+    function.local_names.clear();
+  }
+  for (ir::Global& global : module.globals) global.name.clear();
   for (const ir::Export& exported : module.exports) {
     if (exported.kind == ir::Kind::Func && module.functions[exported.index].name.empty()) {
       module.functions[exported.index].name = exported.name;
@@ -175,7 +179,7 @@ int wasm2c_command(Parser& parser) {
   check_request(request);
 
   const Input input(operand);
-  wasm2c::Options options = {.unit_count = request.output_count, .optimize = request.optimize};
+  wasm2c::Options options = {.origin = input.origin({request.optimize}), .unit_count = request.output_count, .optimize = request.optimize};
   if (!is_stream(request.output)) options.header_file = request.beside_output(".h").filename();
   if (request.output_count > 1) options.prelude_file = request.beside_output("-impl.h").filename();
   wasm2c::Files files;

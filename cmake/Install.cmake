@@ -12,7 +12,7 @@ write_basic_package_version_file(${package}/smeltConfigVersion.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(DIRECTORY ${package} DESTINATION share/cmake)
 
-if(TARGET smelt_runtime)
+if(TARGET smelt_prebuilt)
   configure_file(cmake/smelt.pc.in lib/pkgconfig/smelt.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/smelt.pc DESTINATION lib/pkgconfig)
 endif()

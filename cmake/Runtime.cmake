@@ -16,10 +16,12 @@ list(TRANSFORM names PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE files)
 
 set(share ${PROJECT_BINARY_DIR}/share/smelt)
 set(script ${PROJECT_SOURCE_DIR}/cmake/StageRuntime.cmake)
+set(SMELT_RUNTIME_FILES ${names})
+set(SMELT_STAGE_RUNTIME
+  -DSOURCE=${PROJECT_SOURCE_DIR} -DDESTINATION=${share} -DSIMDE=${SMELT_SIMDE_INCLUDE_DIR} -P ${script})
 add_custom_command(
   OUTPUT ${share}/manifest
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${names}" -DSOURCE=${PROJECT_SOURCE_DIR} -DDESTINATION=${share}
-          -DSIMDE=${SMELT_SIMDE_INCLUDE_DIR} -P ${script}
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${names}" ${SMELT_STAGE_RUNTIME}
   DEPENDS ${files} ${script}
   COMMENT "Staging the runtime's files"
   VERBATIM)
@@ -33,18 +35,19 @@ install(FILES ${default_cc} DESTINATION lib/smelt)
 # They are also compiled ahead for the default compiler, unless this build is instrumented.
 if(NOT CMAKE_C_FLAGS MATCHES "sanitize|coverage|profile")
   list(FILTER files INCLUDE REGEX "\\.c$")
-  add_library(smelt_runtime STATIC ${files})
-  set_target_properties(smelt_runtime PROPERTIES
+  add_library(smelt_prebuilt STATIC ${files})
+  set_target_properties(smelt_prebuilt PROPERTIES
+    OUTPUT_NAME smelt_runtime
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/smelt
     INTERPROCEDURAL_OPTIMIZATION OFF
     POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(smelt_runtime PRIVATE
+  target_compile_options(smelt_prebuilt PRIVATE
     -Os -fasynchronous-unwind-tables -ffunction-sections -fdata-sections -fno-strict-aliasing
     ${SMELT_RT_PRIVATE_HEADERS})
-  target_include_directories(smelt_runtime PRIVATE
+  target_include_directories(smelt_prebuilt PRIVATE
     ${PROJECT_SOURCE_DIR}/rt/include ${PROJECT_SOURCE_DIR}/wasi/include
     ${PROJECT_SOURCE_DIR}/rt/runner/include)
-  target_link_libraries(smelt_runtime PRIVATE smelt_warnings)
-  add_dependencies(smelt_runtime_files smelt_runtime)
-  install(TARGETS smelt_runtime ARCHIVE DESTINATION lib/smelt)
+  target_link_libraries(smelt_prebuilt PRIVATE smelt_warnings)
+  add_dependencies(smelt_runtime_files smelt_prebuilt)
+  install(TARGETS smelt_prebuilt ARCHIVE DESTINATION lib/smelt)
 endif()

@@ -15,6 +15,11 @@ foreach(language IN ITEMS C CXX)
                  "${CMAKE_${language}_FLAGS_RELEASE}")
 endforeach()
 
+# A project that includes this one may have no build type, and still wants a quick translator.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  string(APPEND CMAKE_CXX_FLAGS " -O2")
+endif()
+
 # Every target links this, for the warnings and for includes from the repository's root.
 add_library(smelt_warnings INTERFACE)
 target_compile_options(smelt_warnings INTERFACE

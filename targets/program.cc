@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "rt/core/javascript.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -108,13 +109,15 @@ Program emit(const ir::Module& module, EmitOptions options) {
 bool is_provided(const ir::Module& module, const ir::Import& import) {
   if (import.kind != ir::Kind::Func) return import.kind == ir::Kind::Memory;
   const HostFunction* offered = find_host_function(import);
-  return offered != nullptr &&
-         offered->signature == module.types.code(module.signature_of(import.index));
+  const std::string signature = module.types.code(module.signature_of(import.index));
+  if (offered != nullptr) return offered->signature == signature;
+  return smelt_is_emscripten_stub(import.module.c_str(), import.name.c_str(), signature.c_str());
 }
 
 void check_imports(const ir::Module& module, bool trap_unknown_functions) {
   std::string list;
   std::size_t count = 0;
+  bool needs_javascript = false;
   for (const ir::Import& import : module.imports) {
     if (is_provided(module, import)) continue;
     const HostFunction* offered = find_host_function(import);
@@ -123,7 +126,9 @@ void check_imports(const ir::Module& module, bool trap_unknown_functions) {
     list += fmt::format("\n  \"{}\" \"{}\" {}", printable(import.module), printable(import.name),
                         ir::describe(module, import.kind, import.index));
     if (offered != nullptr) list += ", which WASI provides as " + describe(*offered);
+    needs_javascript |= smelt_is_javascript_import(import.module.c_str(), import.name.c_str());
   }
+  if (needs_javascript) list += "\n" SMELT_NEEDS_JAVASCRIPT;
   if (count > 0) {
     throw Error(fmt::format("{} unresolved import{}:{}", count, count == 1 ? "" : "s", list));
   }

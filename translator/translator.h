@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "translator/error.h"
@@ -29,6 +30,20 @@ struct ReadOptions {
 // Decodes and validates a binary or text module, told apart by content. Throws ModuleError.
 ir::Module read_module(std::string_view bytes, const ReadOptions& options = {});
 
+// Changes to the names that a module is linked by.
+struct Renames {
+  struct Import {
+    std::string module, new_module;
+    std::optional<std::string> name, new_name;  // without these, all of the module's imports
+  };
+  std::vector<Import> imports;
+  std::vector<std::pair<std::string, std::string>> exports;
+};
+
+// Each applies to the original names. Throws ModuleError if one matches nothing, or if two exports
+// would have one name.
+void rename(ir::Module& module, const Renames& renames);
+
 enum class Bounds : std::uint8_t {
   Guard,     // guard pages where they can serve, explicit checks for the other memories
   Explicit,  // explicit checks everywhere
@@ -37,6 +52,8 @@ enum class Bounds : std::uint8_t {
 struct OptimizeOptions {
   Bounds bounds = Bounds::Guard;
   bool interruptible = false;                // the code polls for smelt_instance_interrupt
+  bool callbacks = false;                    // function pointers may cross to and from the host
+  bool traps_unknown_imports = false;        // in the typed API
   std::vector<std::string> disabled_passes;  // names from optional_passes()
 
   // These choose how much work goes into each function.
@@ -75,6 +92,9 @@ struct EmitOptions {
   // Prefixes every external symbol: the module's description is `const smelt_module NAME_module`.
   // It must be a result of c_prefix().
   std::string name = "wasm";
+  // For C that is kept: a comment's text that says what made it, and from what. With it, not even a
+  // function without a name is named by its index.
+  std::string origin;
   // The file name under which the units include the typed API's header. If empty there is no typed
   // API, and the module is used through its description alone.
   std::string header_file;

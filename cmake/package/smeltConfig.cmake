@@ -22,7 +22,7 @@ if(NOT CMAKE_C_COMPILER_ID MATCHES "^(GNU|Clang|AppleClang)$")
   set(smelt_NOT_FOUND_MESSAGE
       "smelt's C needs clang, gcc or zig cc, and ${CMAKE_C_COMPILER} is none of those")
 elseif(NOT TARGET smelt::smelt)
-  _smelt_add_runtime()
+  _smelt_import()
 endif()
 
 cmake_policy(POP)

@@ -1,7 +1,7 @@
 # The targets that every module shares, and the flags that smelt's C is compiled with.
 
-# Asks smelt for the flags that suit this toolchain, and keeps them with the name of its machine.
-function(_smelt_ask_flags program)
+# Sets `query` to the arguments with which smelt prints the flags for this toolchain.
+function(_smelt_describe_toolchain)
   if(NOT CMAKE_SYSTEM_PROCESSOR)
     message(FATAL_ERROR "smelt: the toolchain file must set CMAKE_SYSTEM_PROCESSOR")
   endif()
@@ -14,16 +14,25 @@ function(_smelt_ask_flags program)
   else()
     set(family clang)
   endif()
+  set_property(GLOBAL PROPERTY SMELT_MACHINE ${machine})
+  set_property(GLOBAL PROPERTY SMELT_FAMILY ${family})
+  set(query targets --cflags ${family} --target ${machine} PARENT_SCOPE)
+endfunction()
 
-  execute_process(COMMAND "${program}" targets --cflags ${family} --target ${machine}
+function(_smelt_ask_flags program)
+  _smelt_describe_toolchain()
+  execute_process(COMMAND "${program}" ${query}
     RESULT_VARIABLE status OUTPUT_VARIABLE flags ERROR_VARIABLE error
     OUTPUT_STRIP_TRAILING_WHITESPACE)
   if(NOT status EQUAL 0)
+    get_property(machine GLOBAL PROPERTY SMELT_MACHINE)
     message(FATAL_ERROR "${program} has no flags for ${machine} (${status}):\n${error}")
   endif()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${program}")
-  set_target_properties(smelt::smelt PROPERTIES
-    SMELT_MACHINE ${machine} SMELT_FAMILY ${family} SMELT_FLAGS "${flags}")
+  set_property(GLOBAL PROPERTY SMELT_MODULE_FLAGS "${flags}")
+  # Unlike a module, the runtime has buffers on the stack, and keeps the project's hardening.
+  string(REPLACE "-fno-stack-protector" "" flags "${flags}")
+  set_property(GLOBAL PROPERTY SMELT_RUNTIME_FLAGS "${flags}")
 endfunction()
 
 # A program that is linked with one of these starts by making the processor inexact.
@@ -40,11 +49,10 @@ endfunction()
 
 # The project's own flags apply, and these follow them. Its warnings and linters are not for this
 # code, and link-time optimisation would lose some of the flags.
-function(_smelt_set_flags target level)
-  get_target_property(flags smelt::smelt SMELT_FLAGS)
-  # Unlike a module, the runtime has buffers on the stack, and keeps the project's hardening.
-  if(target MATCHES "^smelt_(runtime|runner)$")
-    string(REPLACE "-fno-stack-protector" "" flags "${flags}")
+function(_smelt_set_flags target kind level)
+  get_property(flags GLOBAL PROPERTY SMELT_${kind}_FLAGS)
+  if(TARGET smelt_flag_files)
+    add_dependencies(${target} smelt_flag_files)
   endif()
   get_directory_property(options COMPILE_OPTIONS)
   if(NOT " ${CMAKE_C_FLAGS};${options}" MATCHES "[ ;]-O")
@@ -64,10 +72,10 @@ function(_smelt_add_library name share pattern)
   add_library(smelt::${name} ALIAS smelt_${name})
   target_include_directories(smelt_${name} PRIVATE "${share}")
   set_target_properties(smelt_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  _smelt_set_flags(smelt_${name} -O2)
+  _smelt_set_flags(smelt_${name} RUNTIME -O2)
 endfunction()
 
-function(_smelt_add_runtime)
+function(_smelt_import)
   file(REAL_PATH "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" here)
   get_filename_component(prefix "${here}/../../.." ABSOLUTE)
   set(share "${prefix}/share/smelt")
@@ -81,8 +89,11 @@ function(_smelt_add_runtime)
   add_executable(smelt::smelt IMPORTED GLOBAL)
   set_target_properties(smelt::smelt PROPERTIES IMPORTED_LOCATION "${prefix}/bin/smelt")
   _smelt_ask_flags("${prefix}/bin/smelt")
-  _smelt_warn_of_fast_math()
+  _smelt_add_runtime("${share}")
+endfunction()
 
+function(_smelt_add_runtime share)
+  _smelt_warn_of_fast_math()
   _smelt_add_library(runtime "${share}" "rt|wasi")
   target_include_directories(smelt_runtime SYSTEM PUBLIC
     "$<BUILD_INTERFACE:${share}/rt/include;${share}/wasi/include>")
@@ -96,7 +107,7 @@ function(_smelt_add_runtime)
   _smelt_add_library(runner "${share}" runner)
   target_include_directories(smelt_runner SYSTEM PUBLIC "$<BUILD_INTERFACE:${share}/runner/include>")
   target_link_libraries(smelt_runner PUBLIC smelt_runtime)
-  get_target_property(family smelt::smelt SMELT_FAMILY)
+  get_property(family GLOBAL PROPERTY SMELT_FAMILY)
   if(family STREQUAL "zig")
     target_link_libraries(smelt_runner PUBLIC unwind)
   endif()

@@ -10,6 +10,7 @@ SMELT_NOINLINE static void run(void (*body)(void*), void* argument) { body(argum
 SMELT_ENTRY_FUNCTION static smelt_status enter(void (*body)(void*), void* argument,
                                                bool for_exceptions, const smelt_instance* callee) {
   SMELT_ENTER(for_exceptions);
+  entry.instance = callee;
   if (callee && callee->module->interruptible) SMELT_ALLOW_INTERRUPTS(callee);
   run(body, argument);
   SMELT_LEAVE();

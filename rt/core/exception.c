@@ -91,14 +91,21 @@ static void mark(const smelt_holds* held, uintptr_t word) {
   }
 }
 
+// A bare call leaves no mark, so where there may be one the whole stack counts.
+static uintptr_t end_of_guests(void) {
+  if (__atomic_load_n(&smelt_on_bare_trap, __ATOMIC_RELAXED)) {
+    return smelt_thread.stack_limit + smelt_thread.stack_room;
+  }
+  const smelt_entry* outermost = smelt_thread.entry;
+  while (outermost->outer) outermost = outermost->outer;
+  return smelt_thread.scan_end > (uintptr_t)outermost ? smelt_thread.scan_end : (uintptr_t)outermost;
+}
+
 // Returns how many bytes it scanned.
 SMELT_NOINLINE __attribute__((no_sanitize("address", "thread"))) static size_t scan_stack(
     const smelt_holds* held) {
-  const smelt_entry* outermost = smelt_thread.entry;
-  while (outermost->outer) outermost = outermost->outer;
   const volatile uintptr_t* word = __builtin_frame_address(0);
-  uintptr_t end = (uintptr_t)outermost;
-  if (smelt_thread.scan_end > end) end = smelt_thread.scan_end;
+  uintptr_t end = end_of_guests();
   size_t bytes = end - (uintptr_t)word;
   for (size_t i = 0; i < bytes / sizeof *word; ++i) mark(held, word[i]);
   return bytes;

@@ -38,12 +38,6 @@ static void initialize_once(void* context) {
   ((void (*)(void*))func->code)(func->context);
 }
 
-// The table, memory, tag or global's value that an item stands for.
-static void* object_of(smelt_instance* instance, const smelt_item* item) {
-  bool by_pointer = item->imported && (item->kind != SMELT_GLOBAL || item->is_mutable);
-  return by_pointer ? *(void**)smelt_slot_of(instance, item) : smelt_slot_of(instance, item);
-}
-
 // `which` may be a copy of the module's record, and another export may have the same function.
 static smelt_func exported_function(smelt_instance* instance, const smelt_export* which) {
   if (instance->initialize && instance->initialize->name.bytes == which->name.bytes) {
@@ -57,11 +51,11 @@ smelt_extern smelt_instance_export(smelt_instance* instance, const smelt_export*
   smelt_extern result = {.kind = item->kind};
   switch (item->kind) {
     case SMELT_FUNC: result.as.func = exported_function(instance, which); break;
-    case SMELT_TABLE: result.as.table = object_of(instance, item); break;
-    case SMELT_MEMORY: result.as.memory = object_of(instance, item); break;
-    case SMELT_TAG: result.as.tag = object_of(instance, item); break;
+    case SMELT_TABLE: result.as.table = smelt_object_of(instance, item); break;
+    case SMELT_MEMORY: result.as.memory = smelt_object_of(instance, item); break;
+    case SMELT_TAG: result.as.tag = smelt_object_of(instance, item); break;
     default:
-      result.as.global = (smelt_global){object_of(instance, item), item->type, item->is_mutable};
+      result.as.global = (smelt_global){smelt_object_of(instance, item), item->type, item->is_mutable};
   }
   return result;
 }

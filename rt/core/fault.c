@@ -46,9 +46,20 @@ static smelt_status trap_at_address(uintptr_t address, uintptr_t sp) {
   return is_overflow ? SMELT_TRAP_STACK_EXHAUSTED : SMELT_OK;
 }
 
-static void trap_if_ours(const smelt_fault* fault) {
+static void trap_after_handler(uintptr_t status, uintptr_t pc) {
+  smelt_trap_at((smelt_status)status, (const void*)pc);
+}
+
+// A bare call has no entry to jump to, so its trap goes on where the guest was. Only the guest's
+// frames are below the stack's limit, and they are done with.
+static bool trap_if_ours(const smelt_fault* fault) {
   smelt_status status = trap_at_address(fault->address, fault->sp);
-  if (status == SMELT_OK) return;
+  if (status == SMELT_OK) return false;
+  if (SMELT_HAS_BARE_CALLS && smelt_is_in_bare_call()) {
+    uintptr_t sp = status == SMELT_TRAP_STACK_EXHAUSTED ? smelt_thread.stack_limit : fault->sp;
+    smelt_redirect_fault(fault, sp, trap_after_handler, status, fault->pc);
+    return true;
+  }
   smelt_take_fault(fault);
   smelt_trap_at(status, (const void*)fault->pc);
 }
@@ -71,7 +82,9 @@ static struct smelt_mapping* take_mapping(void) {
 }
 
 struct smelt_mapping* smelt_watch(void* base, size_t size) {
+#ifndef SMELT_HOST_HANDLES_FAULTS
   if (!smelt_handle_faults()) return NULL;
+#endif
   pthread_mutex_lock(&lock);
   struct smelt_mapping* mapping = take_mapping();
   pthread_mutex_unlock(&lock);

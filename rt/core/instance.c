@@ -9,85 +9,7 @@ static bool owns_exception(const smelt_item* item) {
          !(item->imported && item->is_mutable);
 }
 
-// ---- Matching imports (specification, section 3.3) ----
-
-static bool is_subtype(const char* given, const char* wanted) {
-  if (wanted[0] == '!' && given[0] != '!') return false;
-  given += given[0] == '!';
-  wanted += wanted[0] == '!';
-  return strcmp(given, wanted) == 0 || (given[0] == '(' && wanted[0] == 'r');
-}
-
-static bool limits_match(uint64_t size, bool has_maximum, uint64_t maximum, uint64_t wanted_minimum,
-                         bool wants_maximum, uint64_t wanted_maximum) {
-  return size >= wanted_minimum && (!wants_maximum || (has_maximum && maximum <= wanted_maximum));
-}
-
-static bool memory_matches(const smelt_memory* memory, const smelt_memory_type* wanted) {
-  const smelt_memory_type* given = &memory->type;
-  return given->is64 == wanted->is64 && given->shared == wanted->shared &&
-         given->page_size_log2 == wanted->page_size_log2 &&
-         limits_match(smelt_memory_size(memory) >> given->page_size_log2, given->has_maximum,
-                      given->maximum, wanted->minimum, wanted->has_maximum, wanted->maximum);
-}
-
-static bool table_matches(const smelt_table* table, const smelt_table_type* wanted) {
-  const smelt_table_type* given = &table->type;
-  return given->is64 == wanted->is64 && strcmp(given->element, wanted->element) == 0 &&
-         limits_match(table->size, given->has_maximum, given->maximum, wanted->minimum,
-                      wanted->has_maximum, wanted->maximum);
-}
-
-static bool global_matches(const smelt_global* global, const smelt_item* wanted) {
-  if (global->is_mutable != wanted->is_mutable) return false;
-  return wanted->is_mutable ? strcmp(global->type, wanted->type) == 0
-                            : is_subtype(global->type, wanted->type);
-}
-
-static bool is_present(const smelt_extern* given) {
-  switch (given->kind) {
-    case SMELT_FUNC: return given->as.func.code && given->as.func.signature;
-    case SMELT_TABLE: return given->as.table;
-    case SMELT_MEMORY: return given->as.memory;
-    case SMELT_GLOBAL: return given->as.global.value && given->as.global.type;
-    case SMELT_TAG: return given->as.tag;
-    default: return false;
-  }
-}
-
-static bool matches(const smelt_extern* given, const smelt_item* wanted) {
-  if (given->kind != wanted->kind) return false;
-  switch (wanted->kind) {
-    case SMELT_FUNC: return strcmp(given->as.func.signature, wanted->type) == 0;
-    case SMELT_TABLE: return table_matches(given->as.table, wanted->table);
-    case SMELT_MEMORY: return memory_matches(given->as.memory, wanted->memory);
-    case SMELT_GLOBAL: return global_matches(&given->as.global, wanted);
-    default: return strcmp(given->as.tag->signature, wanted->type) == 0;
-  }
-}
-
-// Null if the import is satisfied.
-static const char* link_problem(const smelt_extern* given, const smelt_item* wanted) {
-  if (!given || !is_present(given)) return "unknown import";
-  if (!matches(given, wanted)) return "incompatible import type for";
-  if (wanted->kind == SMELT_MEMORY && wanted->memory->guarded && !given->as.memory->type.guarded) {
-    return "a memory with guard pages is needed for";
-  }
-  return NULL;
-}
-
 // ---- Filling the slots ----
-
-static size_t size_of_value(const char* type) {
-  switch (type[0]) {
-    case 'i':
-    case 'f': return 4;
-    case 'I':
-    case 'F': return 8;
-    case 'v': return 16;
-    default: return sizeof(void*);
-  }
-}
 
 static void store_import(smelt_instance* instance, const smelt_item* item,
                          const smelt_extern* given) {
@@ -106,7 +28,7 @@ static void store_import(smelt_instance* instance, const smelt_item* item,
       } else if (owns_exception(item)) {
         smelt_exception_assign((void**)slot, *(void**)given->as.global.value);
       } else {
-        memcpy(slot, given->as.global.value, size_of_value(item->type));
+        memcpy(slot, given->as.global.value, smelt_size_of_value(item->type));
       }
   }
 }
@@ -133,14 +55,8 @@ static void release(smelt_instance* instance, const smelt_item* item) {
 smelt_status smelt_instance_create(const smelt_module* module, const smelt_extern* imports,
                                    const smelt_limits* limits, smelt_instance** instance) {
   *instance = NULL;
-  for (uint32_t i = 0; i < module->import_count; ++i) {
-    const smelt_import* import = &module->imports[i];
-    const char* problem = link_problem(imports ? &imports[i] : NULL, &import->item);
-    if (problem) {
-      return smelt_fail(SMELT_ERROR_LINK, "%s \"%s\" \"%s\"", problem, import->module.bytes,
-                        import->name.bytes);
-    }
-  }
+  smelt_status linked = smelt_check_imports(module, imports);
+  if (linked != SMELT_OK) return linked;
 
   enum { ALIGNMENT = _Alignof(smelt_value) };
   size_t size = ((size_t)module->instance_size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
@@ -174,8 +90,11 @@ smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* impor
     return smelt_fail(SMELT_ERROR_RESOURCES, "cannot allocate an instance");
   }
   for (uint32_t i = 0; i < module->import_count; ++i) {
-    if (!imports[i].kind && resolve) imports[i] = resolve(resolver, &module->imports[i]);
-    if (!imports[i].kind && provider) imports[i] = provider->resolve(state, &module->imports[i]);
+    const smelt_import* import = &module->imports[i];
+    if (!imports[i].kind && resolve) imports[i] = resolve(resolver, import);
+    if (!imports[i].kind && provider) imports[i] = provider->resolve(state, import);
+    if (!imports[i].kind) imports[i] = smelt_emscripten_import(import);
+    if (!imports[i].kind && module->traps_unknown_imports) imports[i] = smelt_trapping_import(import);
   }
   smelt_status status = smelt_instance_create(module, imports, limits, instance);
   if (status != SMELT_OK) {
@@ -190,9 +109,9 @@ smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* impor
 
 static void release_contents(smelt_instance* instance) {
   const smelt_module* module = instance->module;
-  for (uint32_t i = 0; i < module->import_count; ++i) release(instance, &module->imports[i].item);
-  for (uint32_t i = 0; i < module->definition_count; ++i)
-    release(instance, &module->definitions[i]);
+  for (uint32_t i = 0; i < smelt_item_count(module); ++i) release(instance, smelt_item_at(module, i));
+  if (instance->life) smelt_end_life(instance->life);
+  free(instance->callbacks);
   free(instance->provided);
 }
 

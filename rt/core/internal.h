@@ -8,8 +8,14 @@
 __attribute__((format(printf, 2, 3))) smelt_status smelt_fail(smelt_status status,
                                                               const char* format, ...);
 
+// The same for a message of any length, which lasts until the thread's next failure.
+smelt_status smelt_fail_with(smelt_status status, const char* message);
+
 // Traps from the fault handler.
 SMELT_NORETURN void smelt_trap_at(smelt_status status, const void* fault_pc);
+
+// Whether a trap now would go to smelt_on_bare_trap.
+bool smelt_is_in_bare_call(void);
 
 // Ends a call that has run no guest code, and leaves alone any guest that it has interrupted.
 SMELT_NORETURN void smelt_refuse_call(const char* message);
@@ -40,6 +46,36 @@ typedef struct smelt_reservation {
 const char* smelt_reserve(smelt_reservation* reservation, size_t open);
 void smelt_unreserve(const smelt_reservation* reservation);
 
+// Gives a memory the size `size` and the image's contents.
+struct smelt_image;
+smelt_status smelt_memory_restore(smelt_memory* memory, const struct smelt_image* image,
+                                  uint64_t size);
+
+// Gives a table `size` elements, all null. False if it cannot have that many.
+bool smelt_table_clear(smelt_table* table, uint64_t size);
+
+// The cap that several memories and tables share. Each of these allows null, for no cap.
+bool smelt_budget_take(struct smelt_budget* budget, uint64_t bytes);
+void smelt_budget_give(struct smelt_budget* budget, uint64_t bytes);
+void smelt_budget_leave(struct smelt_budget* budget, uint64_t bytes);
+
+// SMELT_OK if `imports` suits the module. If not, the message lists all that does not.
+smelt_status smelt_check_imports(const smelt_module* module, const smelt_extern* imports);
+
+// What a smelt_guest leads to. Records are reused and never freed.
+typedef struct smelt_life {
+  uint64_t generation;
+  smelt_instance* instance;
+  smelt_memory* memory;                  // its first, or null
+  const smelt_export *allocate, *release;  // `malloc` and `free`, once they are needed
+  uint64_t resets;
+  struct smelt_life* next_unused;
+} smelt_life;
+
+// Null, with a message, if the instance is gone. The status for that is SMELT_TRAP_NULL_REFERENCE.
+smelt_life* smelt_life_of(smelt_guest guest);
+void smelt_end_life(smelt_life* life);
+
 // Initialises globals, tables and memories, and runs the start function.
 smelt_status smelt_run_start(smelt_instance* instance);
 
@@ -61,6 +97,33 @@ void smelt_forget_tenants(smelt_memory* memory);
 
 static inline void* smelt_slot_of(smelt_instance* instance, const smelt_item* item) {
   return (char*)instance + item->offset;
+}
+
+// A module's imports, and then its definitions.
+static inline uint32_t smelt_item_count(const smelt_module* module) {
+  return module->import_count + module->definition_count;
+}
+
+static inline const smelt_item* smelt_item_at(const smelt_module* module, uint32_t index) {
+  return index < module->import_count ? &module->imports[index].item
+                                      : &module->definitions[index - module->import_count];
+}
+
+// The table, memory, tag or global's value that an item stands for.
+static inline void* smelt_object_of(smelt_instance* instance, const smelt_item* item) {
+  bool by_pointer = item->imported && (item->kind != SMELT_GLOBAL || item->is_mutable);
+  return by_pointer ? *(void**)smelt_slot_of(instance, item) : smelt_slot_of(instance, item);
+}
+
+static inline size_t smelt_size_of_value(const char* type) {
+  switch (type[0]) {
+    case 'i':
+    case 'f': return 4;
+    case 'I':
+    case 'F': return 8;
+    case 'v': return 16;
+    default: return sizeof(void*);
+  }
 }
 
 // Whether a value type is exnref, whose values are counted.

@@ -4,12 +4,14 @@
 //             it grows; everything else in the reservation faults
 //   shared    reserves its maximum, since it cannot move while other threads use it
 //   pinned    the same, for a host that keeps pointers into it
-//   otherwise maps only its size, and may move when it grows
+//   otherwise maps only the most that it has needed, and may move when it grows
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "image.h"
 #include "internal.h"
 #include "pages.h"
 
@@ -34,22 +36,34 @@ static size_t mapped_size(const smelt_memory* memory, uint64_t size) {
   return whole_pages(size > 0 ? size : 1);
 }
 
+// The system moves only what is one mapping, which a snapshot's pages and the rest are not.
 static bool move(smelt_memory* memory, uint64_t size) {
-  size_t before = mapped_size(memory, memory->size);
   size_t after = mapped_size(memory, size);
-  if (after == before) return true;
-  uint8_t* base = smelt_remap_pages(memory->base, before, after);
+  if (after <= memory->held) return true;
+  uint8_t* base = memory->restored ? smelt_map_pages(after, true)
+                                   : smelt_remap_pages(memory->base, memory->held, after);
   if (!base) return false;
+  if (memory->restored) {
+    memcpy(base, memory->base, (size_t)memory->size);
+    smelt_unmap_pages(memory->base, memory->held);
+  }
   memory->base = base;
+  memory->held = after;
+  memory->restored = false;
   return true;
 }
 
+static bool make_room_for(smelt_memory* memory, uint64_t size) {
+  if (!memory->type.guarded && !reserves_maximum(memory)) return move(memory, size);
+  size_t open = whole_pages(memory->size);
+  size_t added = whole_pages(size) - open;
+  return added == 0 || smelt_open_pages(memory->base + open, added);
+}
+
 static bool resize(smelt_memory* memory, uint64_t size) {
-  if (memory->type.guarded || reserves_maximum(memory)) {
-    size_t open = whole_pages(memory->size);
-    size_t added = whole_pages(size) - open;
-    if (added > 0 && !smelt_open_pages(memory->base + open, added)) return false;
-  } else if (!move(memory, size)) {
+  if (!smelt_budget_take(memory->budget, size - memory->size)) return false;
+  if (!make_room_for(memory, size)) {
+    smelt_budget_give(memory->budget, size - memory->size);
     return false;
   }
   __atomic_store_n(&memory->size, size, __ATOMIC_SEQ_CST);
@@ -80,7 +94,8 @@ static smelt_status fail_to_map(const char* problem) {
 static smelt_status map_first_pages(smelt_memory* memory, uint64_t size) {
   bool reserves = reserves_maximum(memory);
   memory->size = reserves ? 0 : size;
-  memory->base = smelt_map_pages(mapped_size(memory, size), !reserves);
+  memory->held = mapped_size(memory, size);
+  memory->base = smelt_map_pages(memory->held, !reserves);
   if (memory->base && resize(memory, size)) return SMELT_OK;
 
   char problem[160];
@@ -126,18 +141,58 @@ smelt_status smelt_memory_init(smelt_memory* memory, const smelt_memory_type* ty
 smelt_status smelt_memory_pin(smelt_memory* memory, uint64_t most_bytes) {
   if (memory->type.guarded || reserves_maximum(memory)) return SMELT_OK;
   uint64_t size = memory->size;
-  smelt_unmap_pages(memory->base, mapped_size(memory, size));
+  smelt_unmap_pages(memory->base, memory->held);
   memory->pinned = true;
   memory->size_limit = lesser(memory->size_limit, most_bytes > size ? most_bytes : size);
   return map_first_pages(memory, size);
 }
 
+// An access can reach a few bytes further, but then its first byte faults.
+smelt_status smelt_memory_borrow(smelt_memory* memory, const smelt_memory_type* type, uint8_t* base) {
+  const size_t reach = (size_t)(UINT64_C(8) << 30);
+  *memory = (smelt_memory){.type = *type, .size_limit = size_limit(type, NULL), .borrowed = true};
+  if (!type->guarded || type->minimum > memory->size_limit >> 16 || !smelt_is_mapped(base, reach)) {
+    return smelt_fail_with(SMELT_ERROR_RESOURCES, "it is not 8 GiB of address space for guard pages");
+  }
+  memory->base = base;
+  memory->size = type->minimum << 16;
+  memory->mapping = smelt_watch(base, reach);
+  return memory->mapping ? SMELT_OK : smelt_fail_with(SMELT_ERROR_RESOURCES, "out of memory");
+}
+
+// Code that is running, or an instance that imported the memory when it was larger, may have proved
+// an address in bounds that now is not. With guard pages it traps. Without them the pages stay
+// mapped, so that it still reaches nothing but this memory.
+smelt_status smelt_memory_restore(smelt_memory* memory, const smelt_image* image, uint64_t size) {
+  if (size > memory->size_limit || (size > memory->size && !resize(memory, size))) {
+    return smelt_fail_with(SMELT_ERROR_RESOURCES, "the snapshot's memory exceeds the limits");
+  }
+  bool moves = !memory->type.guarded && !reserves_maximum(memory);
+  size_t used = moves ? memory->held : whole_pages(memory->size);
+  size_t open = memory->type.guarded ? whole_pages(size) : used;
+  smelt_budget_give(memory->budget, memory->size - size);
+  memory->size = size;
+  memory->restored = true;
+  if (smelt_image_place(image, memory->base, open) &&
+      (open == used || smelt_discard_pages(memory->base + open, used - open))) {
+    return SMELT_OK;
+  }
+  // A failure can leave a hole, where the system would put something of the host's.
+  if (!smelt_discard_pages(memory->base, used)) abort();
+  smelt_budget_give(memory->budget, size);
+  memory->size = memory->size_limit = 0;
+  return fail_to_map("cannot map the snapshot's memory");
+}
+
 void smelt_memory_release(smelt_memory* memory) {
   smelt_forget_tenants(memory);
-  if (memory->mapping) {
+  smelt_budget_leave(memory->budget, memory->size);
+  if (memory->borrowed) {
+    if (memory->mapping) smelt_unwatch(memory->mapping);
+  } else if (memory->mapping) {
     smelt_unreserve(&(smelt_reservation){memory->base, (size_t)memory->size, memory->mapping});
   } else if (memory->base) {
-    smelt_unmap_pages(memory->base, mapped_size(memory, memory->size));
+    smelt_unmap_pages(memory->base, memory->held);
   }
   *memory = (smelt_memory){0};
 }

@@ -45,21 +45,37 @@ void smelt_table_release(smelt_table* table) {
   if (table->elements && smelt_is_exception_type(table->type.element)) {
     smelt_table_fill(table, 0, NULL, table->size);
   }
+  smelt_budget_leave(table->budget, table->size * sizeof(void*));
   free((void*)table->elements);
   *table = (smelt_table){0};
 }
 
 uint64_t smelt_table_grow(smelt_table* table, void* fill, uint64_t count) {
   uint64_t size = table->size;
-  if (count > table->size_limit - size) return UINT64_MAX;
+  if (count > table->size_limit - size || !smelt_budget_take(table->budget, count * sizeof(void*))) {
+    return UINT64_MAX;
+  }
   void** elements =
       (void**)realloc((void*)table->elements, (size_t)(size + count + 1) * sizeof(void*));
-  if (!elements) return UINT64_MAX;
+  if (!elements) {
+    smelt_budget_give(table->budget, count * sizeof(void*));
+    return UINT64_MAX;
+  }
   memset((void*)(elements + size), 0, (size_t)count * sizeof(void*));
   table->elements = elements;
   table->size = size + count;
   smelt_table_fill(table, size, fill, count);
   return size;
+}
+
+bool smelt_table_clear(smelt_table* table, uint64_t size) {
+  if (size > table->size && smelt_table_grow(table, NULL, size - table->size) == UINT64_MAX) {
+    return false;
+  }
+  smelt_table_fill(table, 0, NULL, table->size);
+  smelt_budget_give(table->budget, (table->size - size) * sizeof(void*));
+  table->size = size;
+  return true;
 }
 
 void smelt_table_fill(smelt_table* table, uint64_t index, void* value, uint64_t count) {

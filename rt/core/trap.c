@@ -9,7 +9,10 @@ _Thread_local smelt_thread_state smelt_thread = {.stack_limit = UINTPTR_MAX};
 
 static _Thread_local smelt_status last_status;
 static _Thread_local char last_message[256];
+static _Thread_local const char* long_message;  // in its place, if not null
 static smelt_trap_observer trap_observer;
+
+void (*smelt_on_bare_trap)(smelt_status status);
 
 const char* smelt_status_text(smelt_status status) {
   switch (status) {
@@ -41,6 +44,7 @@ const char* smelt_status_text(smelt_status status) {
 }
 
 const char* smelt_last_message(void) {
+  if (long_message) return long_message;
   return last_message[0] ? last_message : smelt_status_text(last_status);
 }
 
@@ -49,6 +53,11 @@ smelt_status smelt_fail(smelt_status status, const char* format, ...) {
   va_start(arguments, format);
   (void)vsnprintf(last_message, sizeof last_message, format, arguments);
   va_end(arguments);
+  return smelt_fail_with(status, NULL);
+}
+
+smelt_status smelt_fail_with(smelt_status status, const char* message) {
+  long_message = message;
   return last_status = status;
 }
 
@@ -72,6 +81,17 @@ static void keep_message(const char* message) {
     last_message[length] = message[length];
   }
   last_message[length] = '\0';
+  long_message = NULL;
+}
+
+static smelt_entry* entry_for_traps(void) {
+  smelt_entry* entry = smelt_thread.entry;
+  while (entry && entry->for_exceptions) entry = entry->outer;
+  return entry;
+}
+
+bool smelt_is_in_bare_call(void) {
+  return !entry_for_traps() && __atomic_load_n(&smelt_on_bare_trap, __ATOMIC_RELAXED);
 }
 
 SMELT_NORETURN static void unwind(smelt_status status, const char* message, const void* fault_pc) {
@@ -79,8 +99,14 @@ SMELT_NORETURN static void unwind(smelt_status status, const char* message, cons
   smelt_trap_observer observer = __atomic_load_n(&trap_observer, __ATOMIC_ACQUIRE);
   if (observer) observer(status, fault_pc);
 
-  smelt_entry* entry = smelt_thread.entry;
-  while (entry && entry->for_exceptions) entry = entry->outer;
+  if (smelt_is_in_bare_call()) {
+    last_status = status;
+    smelt_thread.entry = NULL;
+    smelt_thread.in_guest = false;
+    smelt_thread.tail_entry = NULL;
+    __atomic_load_n(&smelt_on_bare_trap, __ATOMIC_RELAXED)(status);
+  }
+  smelt_entry* entry = entry_for_traps();
   if (!entry) {
     (void)fprintf(stderr, "smelt: trap outside smelt_protect: %s\n", smelt_status_text(status));
     abort();
@@ -98,8 +124,7 @@ void smelt_trap(smelt_status status) { unwind(status, NULL, NULL); }
 void smelt_trap_at(smelt_status status, const void* fault_pc) { unwind(status, NULL, fault_pc); }
 
 void smelt_refuse_call(const char* message) {
-  smelt_entry* entry = smelt_thread.entry;
-  while (entry && entry->for_exceptions) entry = entry->outer;
+  smelt_entry* entry = entry_for_traps();
   if (!entry) unwind(SMELT_TRAP_STACK_EXHAUSTED, message, NULL);
   keep_message(message);
   last_status = SMELT_TRAP_STACK_EXHAUSTED;

@@ -42,6 +42,12 @@ bool smelt_replace_pages(uint8_t* base, size_t size) {
          MAP_FAILED;
 }
 
+bool smelt_discard_pages(uint8_t* base, size_t size) {
+  return mmap(base, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+}
+
+bool smelt_is_mapped(uint8_t* base, size_t size) { return msync(base, size, MS_ASYNC) == 0; }
+
 void smelt_enlarge_pages(uint8_t* base, size_t used, size_t size) {
 #ifdef __linux__
   enum { COLLAPSE = 25 };  // MADV_COLLAPSE, from Linux 6.1, which older headers lack

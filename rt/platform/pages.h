@@ -21,6 +21,12 @@ bool smelt_close_pages(uint8_t* base, size_t size);
 // Puts open pages of zeros in their place, and gives back the memory that they held.
 bool smelt_replace_pages(uint8_t* base, size_t size);
 
+// Puts closed pages in their place, whatever was there.
+bool smelt_discard_pages(uint8_t* base, size_t size);
+
+// Whether all of the range is mapped, open or closed.
+bool smelt_is_mapped(uint8_t* base, size_t size);
+
 // Asks for large pages in an open range, which spare the processor most of its misses in
 // translating addresses. The small pages among the first `used` bytes are replaced at once. Nothing
 // may come of it, and the contents stay as they are.

@@ -56,7 +56,7 @@ static void on_fault(int number, siginfo_t* info, void* context) {
   bool is_fault = info->si_code > 0 && info->si_code != SI_USER;  // and not sent by kill
   if (is_fault) {
     registers at = registers_of(context);
-    fault_handler(&(smelt_fault){(uintptr_t)info->si_addr, at.pc, at.sp, context});
+    if (fault_handler(&(smelt_fault){(uintptr_t)info->si_addr, at.pc, at.sp, context})) return;
   }
   struct sigaction* previous = number == SIGSEGV ? &previous_segv : &previous_bus;
   if (previous->sa_handler == SIG_IGN && !is_fault) return;
@@ -73,6 +73,29 @@ static void on_fault(int number, siginfo_t* info, void* context) {
 // would stay so after the jump.
 void smelt_take_fault(const smelt_fault* fault) {
   pthread_sigmask(SIG_SETMASK, &((const ucontext_t*)fault->context)->uc_sigmask, NULL);
+}
+
+// The call's return address is zero, which ends a backtrace.
+void smelt_redirect_fault(const smelt_fault* fault, uintptr_t sp,
+                          void (*next)(uintptr_t, uintptr_t), uintptr_t a, uintptr_t b) {
+  enum { RED_ZONE = 128 };
+  uintptr_t* frame = (uintptr_t*)((sp - RED_ZONE) & ~(uintptr_t)15) - 1;
+  *frame = 0;
+#if defined(__linux__) && defined(__x86_64__)
+  greg_t* saved = ((ucontext_t*)fault->context)->uc_mcontext.gregs;
+  saved[REG_RIP] = (greg_t)next;
+  saved[REG_RSP] = (greg_t)frame;
+  saved[REG_RDI] = (greg_t)a;
+  saved[REG_RSI] = (greg_t)b;
+#elif defined(__APPLE__) && defined(__x86_64__)
+  mcontext_t saved = ((ucontext_t*)fault->context)->uc_mcontext;
+  saved->__ss.__rip = (uintptr_t)next;
+  saved->__ss.__rsp = (uintptr_t)frame;
+  saved->__ss.__rdi = a;
+  saved->__ss.__rsi = b;
+#else
+  (void)fault, (void)next, (void)a, (void)b;
+#endif
 }
 
 // ---- Installing ----

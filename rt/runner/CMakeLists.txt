@@ -6,7 +6,8 @@ add_library(smelt_run_options STATIC options.c)
 target_include_directories(smelt_run_options PUBLIC include ${PROJECT_SOURCE_DIR}/rt/include)
 target_link_libraries(smelt_run_options PUBLIC smelt_words PRIVATE smelt_warnings)
 
-add_library(smelt_runner STATIC
+# Programs link the staged copy. This one is for the warnings and clang-tidy.
+add_library(smelt_runner_sources STATIC
   counters.c cpu.c dwarf.c dwarf_ranges.c elf.c finish.c grants.c main.c program.c report.c
   values.c)
-target_link_libraries(smelt_runner PUBLIC smelt_run_options smelt_wasi PRIVATE smelt_warnings)
+target_link_libraries(smelt_runner_sources PUBLIC smelt_run_options smelt_wasi PRIVATE smelt_warnings)

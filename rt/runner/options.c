@@ -69,7 +69,10 @@ static const char* apply(runner_options* options, runner_option option, const ch
                  ? NULL
                  : "a duration above zero, such as 2s or 500ms";
     case RUNNER_MAX_MEMORY:
-      return read_between(value, RUNNER_SIZE, 1, UINT64_MAX, &options->limits.memory_bytes)
+    case RUNNER_MAX_TOTAL_MEMORY:
+      return read_between(value, RUNNER_SIZE, 1, UINT64_MAX,
+                          option == RUNNER_MAX_MEMORY ? &options->limits.memory_bytes
+                                                      : &options->max_total_memory)
                  ? NULL
                  : "a size above zero, such as 64MiB";
     case RUNNER_MAX_STACK:

@@ -24,6 +24,7 @@ typedef struct runner_options {
   const char* timeout_text;
   uint64_t timeout_microseconds;
   smelt_limits limits;
+  uint64_t max_total_memory;
   uint64_t max_stack;
   uint64_t max_open_files;
   uint64_t max_threads;

@@ -38,6 +38,17 @@ void smelt_runner_check(const runner_program* program, smelt_status status) {
   _exit(RUNNER_EXIT_TRAP);
 }
 
+// Threads' instances import the first one's memory, and so share its cap.
+static smelt_status create_instance(const runner_program* program, smelt_instance** instance) {
+  const runner_options* options = &program->options;
+  smelt_status status =
+      smelt_instance_create(program->module, program->imports, &options->limits, instance);
+  if (status != SMELT_OK || options->max_total_memory == 0) return status;
+  status = smelt_instance_limit(*instance, options->max_total_memory);
+  if (status != SMELT_OK) smelt_instance_destroy(*instance);
+  return status;
+}
+
 // ---- Threads ----
 
 size_t smelt_runner_stack_size(const runner_program* program) {
@@ -79,8 +90,7 @@ static bool launch(runner_program* program, uint32_t id, uint32_t argument) {
   guest_thread* thread = malloc(sizeof *thread);
   if (!thread) return false;
   *thread = (guest_thread){program, NULL, id, argument};
-  if (smelt_instance_create(program->module, program->imports, &program->options.limits,
-                            &thread->instance) == SMELT_OK) {
+  if (create_instance(program, &thread->instance) == SMELT_OK) {
     pthread_t handle;
     if (smelt_runner_start_thread(program, &handle, run_thread, thread) == 0) {
       pthread_detach(handle);
@@ -132,25 +142,6 @@ static void add_import_name(smelt_line* line, const smelt_import* import) {
   smelt_line_add_escaped(line, import->name.bytes, import->name.length);
 }
 
-static void trap_on_import(void* import) {
-  smelt_line line = {0};
-  smelt_line_add(&line, "called the unresolved import ");
-  add_import_name(&line, import);
-  smelt_raise(SMELT_TRAP_HOST, line.text);
-}
-
-static void trap_on_some_import(void) {
-  smelt_raise(SMELT_TRAP_HOST, "called an unresolved import");
-}
-
-// A function that never returns can ignore its parameters. But several results come back through a
-// hidden first parameter on some machines, so that the context cannot be found.
-static smelt_extern trapping_function(const smelt_import* import) {
-  const char* results = strrchr(import->item.type, ':') + 1;
-  smelt_code code = strlen(results) <= 1 ? (smelt_code)trap_on_import : trap_on_some_import;
-  return (smelt_extern){SMELT_FUNC, {{import->item.type, code, (void*)import, NULL}}};
-}
-
 static smelt_extern provide(runner_program* program, const smelt_import* import) {
   if (import->item.kind == SMELT_MEMORY) {
     smelt_memory* memory = malloc(sizeof *memory);
@@ -161,10 +152,9 @@ static smelt_extern provide(runner_program* program, const smelt_import* import)
     return (smelt_extern){SMELT_MEMORY, {.memory = memory}};
   }
   smelt_extern found = smelt_wasi_resolve(program->wasi, import);
-  if (found.kind != SMELT_MISSING) return found;
-  if (import->item.kind == SMELT_FUNC && program->options.trap_unknown_imports) {
-    return trapping_function(import);
-  }
+  if (!found.kind) found = smelt_emscripten_import(import);
+  if (!found.kind && program->options.trap_unknown_imports) found = smelt_trapping_import(import);
+  if (found.kind) return found;
   smelt_line line = {0};
   add_import_name(&line, import);
   smelt_runner_fail(RUNNER_EXIT_FAILURE, "nothing provides the import %s", line.text);
@@ -190,8 +180,7 @@ void smelt_runner_link(runner_program* program) {
   for (uint32_t i = 0; i < module->import_count; i++) {
     program->imports[i] = provide(program, &module->imports[i]);
   }
-  smelt_runner_check(program, smelt_instance_create(module, program->imports,
-                                                    &program->options.limits, &program->instance));
+  smelt_runner_check(program, create_instance(program, &program->instance));
   choose_memory(program);
   offer_threads(program);
 }

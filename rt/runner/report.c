@@ -2,8 +2,8 @@
 //
 // Generated code keeps no call stack of its own, and the C compiler inlines freely. So at a trap we
 // unwind the machine's stack, and afterwards look the addresses up in the executable: its symbols
-// give each frame's C function, and its DWARF the functions inlined there. A C function named `fnN`
-// is wasm function N; all others are the host's and are left out.
+// give each frame's C function, and its DWARF the functions inlined there. The module lists the C
+// names of its functions; all others are the host's and are left out.
 #include "wasi/system.h"
 
 #include <stdlib.h>
@@ -104,16 +104,21 @@ typedef struct call_list {
   bool incomplete;
 } call_list;
 
-static bool read_index(const char* c_name, uint32_t* index) {
-  if (!c_name || strncmp(c_name, "fn", 2) != 0 || c_name[2] < '0' || c_name[2] > '9') return false;
-  char* end = NULL;
-  *index = (uint32_t)strtoul(c_name + 2, &end, 10);
-  return *end == '\0' || *end == '_' || *end == '.';
+static bool read_index(const smelt_module* module, const char* c_name, uint32_t* index) {
+  if (!c_name || !module->symbols || strncmp(c_name, "fn_", 3) != 0) return false;
+  const char* stem = c_name + 3;
+  size_t length = 0;
+  while (stem[length] && stem[length] != '.' && strncmp(stem + length, "__", 2) != 0) length++;
+  *index = 0;
+  for (const char* line = module->symbols; *line; line = strchr(line, '\n') + 1, ++*index) {
+    if (length > 0 && strncmp(line, stem, length) == 0 && line[length] == '\n') return true;
+  }
+  return false;
 }
 
-static void add_call(call_list* trace, const char* c_name) {
+static void add_call(const smelt_module* module, call_list* trace, const char* c_name) {
   uint32_t index = 0;
-  if (trace->incomplete || !read_index(c_name, &index)) return;
+  if (trace->incomplete || !read_index(module, c_name, &index)) return;
   // A slower copy or a part of a function, which that function has called.
   if (strstr(c_name, "__fallback") || strstr(c_name, "__part")) return;
   call* last = trace->count ? &trace->calls[trace->count - 1] : NULL;
@@ -127,15 +132,15 @@ static void add_call(call_list* trace, const char* c_name) {
   }
 }
 
-static void resolve(call_list* trace) {
+static void resolve(const smelt_module* module, call_list* trace) {
   static runner_frame frames[MAX_FRAMES];
   for (size_t i = 0; i < trapped.count; i++) {
     frames[i] = (runner_frame){.address = trapped.addresses[i]};
   }
   smelt_runner_name_frames(frames, trapped.count);
   for (size_t i = 0; i < trapped.count; i++) {
-    for (size_t j = frames[i].inlined_count; j-- > 0;) add_call(trace, frames[i].inlined[j]);
-    add_call(trace, frames[i].function);
+    for (size_t j = frames[i].inlined_count; j-- > 0;) add_call(module, trace, frames[i].inlined[j]);
+    add_call(module, trace, frames[i].function);
   }
   trace->incomplete |= trapped.incomplete;
 }
@@ -170,7 +175,7 @@ static void print_backtrace(const smelt_module* module, const call_list* trace) 
 
 void smelt_runner_report_trap(const smelt_module* module) {
   call_list trace = {0};
-  resolve(&trace);
+  resolve(module, &trace);
   smelt_line line = {0};
   smelt_line_add(&line, "smelt: trap: ");
   smelt_line_add_text(&line, smelt_last_message());

@@ -1,5 +1,6 @@
 // Memories: the wasm_rt_memory_t views of smelt_memory, and growth, which keeps them current.
 #include <pthread.h>
+#include <search.h>
 
 #include "layer/layer.h"
 
@@ -111,6 +112,58 @@ static void allocate(void* view, uint64_t pages, uint64_t max_pages, bool is64, 
   open_view(view, link, max_pages);
 }
 
+// ---- Memories that the host has mapped itself ----
+
+// Their views have no handle, and get none, since the host may free one at any time. So they are
+// found by their address.
+typedef struct {
+  smelt_memory memory;
+  size_t users;
+} borrowed_memory;
+
+static pthread_mutex_t borrowed_lock = PTHREAD_MUTEX_INITIALIZER;
+static void* borrowed_memories;
+
+static int compare_bases(const void* a, const void* b) {
+  uintptr_t first = (uintptr_t)((const smelt_memory*)a)->base;
+  uintptr_t second = (uintptr_t)((const smelt_memory*)b)->base;
+  return (first > second) - (first < second);
+}
+
+static smelt_memory* borrow(const wasm_rt_memory_t* view, const char* what) {
+  smelt_memory_type type = {
+      .minimum = view->pages,
+      .page_size_log2 = 16,
+      .guarded = SMELT_W2C_GUARD_PAGES && !view->is64 && view->page_size == WASM_DEFAULT_PAGE_SIZE,
+  };
+  pthread_mutex_lock(&borrowed_lock);
+  void* node = tfind(&(smelt_memory){.base = view->data}, &borrowed_memories, compare_bases);
+  if (!node) {
+    borrowed_memory* made = smelt_w2c_allocate(1, sizeof *made);
+    if (smelt_memory_borrow(&made->memory, &type, view->data) != SMELT_OK) {
+      smelt_w2c_die("%s comes neither from a wasm_rt_allocate_ function nor from a live instance, and %s",
+                    what, smelt_last_message());
+    }
+    node = tsearch(made, &borrowed_memories, compare_bases);
+    if (!node) smelt_w2c_die("out of memory");
+  }
+  borrowed_memory* borrowed = *(borrowed_memory**)node;
+  ++borrowed->users;
+  pthread_mutex_unlock(&borrowed_lock);
+  return &borrowed->memory;
+}
+
+void smelt_w2c_return_memory(smelt_memory* memory) {
+  borrowed_memory* borrowed = (borrowed_memory*)memory;
+  pthread_mutex_lock(&borrowed_lock);
+  if (--borrowed->users == 0) {
+    tdelete(borrowed, &borrowed_memories, compare_bases);
+    smelt_memory_release(memory);
+    free(borrowed);
+  }
+  pthread_mutex_unlock(&borrowed_lock);
+}
+
 // ---- For hosts ----
 
 void wasm_rt_allocate_memory(wasm_rt_memory_t* memory, uint64_t pages, uint64_t max_pages,
@@ -124,6 +177,12 @@ void wasm_rt_allocate_memory_shared(wasm_rt_shared_memory_t* memory, uint64_t pa
 }
 
 uint64_t wasm_rt_grow_memory(wasm_rt_memory_t* memory, uint64_t pages) {
+  if (!smelt_w2c_is_sealed(memory->smelt)) {
+    smelt_memory* borrowed = borrow(memory, "the memory to grow");
+    uint64_t old = grow_or_report(memory, borrowed, pages);
+    smelt_w2c_return_memory(borrowed);
+    return old;
+  }
   return grow_or_report(memory, memory_behind(memory->smelt, "the memory to grow"), pages);
 }
 
@@ -156,7 +215,9 @@ smelt_memory* smelt_w2c_import_memory(void* view, bool shared, const char* what)
   if (!view) smelt_w2c_die("%s is null", what);
   const wasm_rt_memory_t* plain = view;
   const wasm_rt_shared_memory_t* atomic = view;
-  smelt_memory* memory = memory_behind(shared ? atomic->smelt : plain->smelt, what);
+  smelt_memory* memory = shared || smelt_w2c_is_sealed(plain->smelt)
+                             ? memory_behind(shared ? atomic->smelt : plain->smelt, what)
+                             : borrow(plain, what);
   if ((shared ? (uintptr_t)atomic->data : (uintptr_t)plain->data) != (uintptr_t)memory->base) {
     smelt_w2c_die("the host has changed the `data` of %s", what);
   }

@@ -26,11 +26,15 @@ extern "C" {
 // pages, and modules must be translated with --bounds=explicit.
 #if UINTPTR_MAX <= UINT32_MAX || !WASM_RT_USE_MMAP ||                                 \
     (defined(WASM_RT_MEMCHECK_BOUNDS_CHECK) && WASM_RT_MEMCHECK_BOUNDS_CHECK) ||      \
-    (defined(WASM_RT_MEMCHECK_SIGNAL_HANDLER) && !WASM_RT_MEMCHECK_SIGNAL_HANDLER) || \
-    (defined(WASM_RT_SKIP_SIGNAL_RECOVERY) && WASM_RT_SKIP_SIGNAL_RECOVERY)
+    (defined(WASM_RT_MEMCHECK_SIGNAL_HANDLER) && !WASM_RT_MEMCHECK_SIGNAL_HANDLER)
 #define SMELT_W2C_GUARD_PAGES 0
 #else
 #define SMELT_W2C_GUARD_PAGES 1
+#endif
+
+// Guard pages then stay, and their faults are the host's to handle.
+#if defined(WASM_RT_SKIP_SIGNAL_RECOVERY) && WASM_RT_SKIP_SIGNAL_RECOVERY
+#define SMELT_HOST_HANDLES_FAULTS
 #endif
 
 #define WASM_RT_MERGED_OOB_AND_EXHAUSTION_TRAPS 0

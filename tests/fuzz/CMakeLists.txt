@@ -7,7 +7,7 @@ set_target_properties(fuzz_translator PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_definitions(fuzz_translator PUBLIC _GLIBCXX_ASSERTIONS)
 target_compile_options(fuzz_translator PUBLIC -O1 -gline-tables-only ${instrumentation})
 target_link_options(fuzz_translator INTERFACE ${instrumentation})
-target_link_libraries(fuzz_translator PUBLIC smelt_support wabt::wabt)
+target_link_libraries(fuzz_translator PUBLIC smelt_support wabt::wabt smelt_llvm)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_executable(fuzz_translate EXCLUDE_FROM_ALL target.cc)

@@ -1,5 +1,5 @@
 # The runtime's files call each other through shared headers, so its objects are read as well.
-set(libraries smelt_rt smelt_words smelt_run_options smelt_runner smelt_wasi smelt_wasm2c_layer)
+set(libraries smelt_rt smelt_words smelt_run_options smelt_runner_sources smelt_wasi smelt_wasm2c_layer)
 list(TRANSFORM libraries REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 set(list ${CMAKE_CURRENT_BINARY_DIR}/objects.txt)
 file(GENERATE OUTPUT ${list} CONTENT "$<JOIN:${objects},\n>")

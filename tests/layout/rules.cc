@@ -24,11 +24,13 @@ constexpr Row kRows[] = {
     {"bench/", "targets/ support/"},
     {"bench/embedding/", "rt/include/"},
     {"targets/", "translator/ support/ wasi/functions.def rt/runner/include/"},
+    {"targets/program.cc", "rt/core/javascript.h"},
     {"support/", "rt/runner/quantity.h rt/runner/words.h"},
 
     {"translator/read/", "translator/translator.h translator/analysis/ translator/ir/"},
     {"translator/read/script", "wabt/"},
     {"translator/read/text", "wabt/"},
+    {"translator/read/dwarf", "llvm/"},
     {"translator/passes/", "translator/translator.h translator/analysis/ translator/ir/"},
     {"translator/passes/", "translator/profile.h support/jobs.h"},
     {"translator/emit/", "translator/translator.h translator/analysis/ translator/ir/"},

@@ -23,7 +23,8 @@ set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 add_library(sanitized_reader STATIC EXCLUDE_FROM_ALL ${reader})
 target_compile_definitions(sanitized_reader PRIVATE _GLIBCXX_ASSERTIONS)
 target_compile_options(sanitized_reader PRIVATE -O1 -gline-tables-only ${sanitizers})
-target_link_libraries(sanitized_reader PUBLIC smelt_warnings smelt_fmt wabt::wabt Threads::Threads)
+target_link_libraries(sanitized_reader PUBLIC smelt_warnings smelt_fmt wabt::wabt smelt_llvm
+                                            Threads::Threads)
 
 # It comes first, so that its copy of each inline function is the one that is linked.
 add_executable(verdicts_sanitized EXCLUDE_FROM_ALL main.cc)

@@ -2,7 +2,7 @@
 smelt_add_test(wasi_test
   SOURCES files_test.cc guest.cc options_test.cc process_test.cc sandbox_test.cc streams_test.cc
           unstable_test.cc
-  LIBRARIES smelt_runner)
+  LIBRARIES smelt_runner_sources)
 smelt_add_test(wasi_run_test
   SOURCES guest.cc run_test.cc suite_test.cc
   LIBRARIES smelt_wasi nlohmann_json::nlohmann_json

@@ -103,6 +103,7 @@ std::vector<CallGraph::Use> CallGraph::uses() const {
   for (const Export& exported : module_.exports) {
     if (exported.kind == Kind::Func) reach(exported.index, Use::Referenced);
   }
+  for (const auto& [type, caller] : module_.pointer_callers) reach(caller, Use::Referenced);
   while (!work.empty()) {
     const Index function = work.back();
     work.pop_back();

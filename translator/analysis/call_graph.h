@@ -22,6 +22,7 @@ class IndirectCallees {
 
   // For a Callee or an indirect call, each function once. Null if the table can change or the call
   // is through a reference: then it may reach any function that is referred to, in any module.
+  // The host's callbacks are not listed.
   const std::vector<ir::Index>* of(const ir::Inst& call);
 
   // The function that a Callee is sure to find, so that its check cannot fail, or kNone.

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "translator/emit/description.h"
@@ -17,11 +18,13 @@ using ir::Kind;
 using ir::quote;
 
 constexpr std::string_view kHeader =
-    R"(// The interface of a WebAssembly module, translated by smelt. Do not edit.
-#ifndef {name}_H_INCLUDED
+    R"({banner}#ifndef {name}_H_INCLUDED
 #define {name}_H_INCLUDED
 
+#include <smelt/callback.h>
+#include <smelt/data.h>
 #include <smelt/rt.h>
+#include <smelt/snapshot.h>
 
 #ifdef __cplusplus
 extern "C" {{
@@ -56,10 +59,16 @@ void {name}_destroy({name}_instance* instance);
 // {name}_create in two steps. The first runs no guest code. If the second fails, see smelt_instance_start.
 smelt_status {name}_allocate(const {name}_imports* imports, const smelt_limits* limits, {name}_instance** instance);
 smelt_status {name}_start({name}_instance* instance);
+
+// {name}_create with a snapshot's state in place of starting.
+smelt_status {name}_create_from(const smelt_snapshot* snapshot, const {name}_imports* imports, const smelt_limits* limits, {name}_instance** instance);
+
+// For buffers, spans and snapshots.
+static inline smelt_guest {name}_guest({name}_instance* instance) {{ return smelt_guest_of((smelt_instance*)instance); }}
 {interrupts}
 // Exports. A call returns SMELT_OK and writes its results, or returns the kind of trap. Either way
 // the instance can be called again. One instance serves one thread at a time.
-{exports}
+{exports}{pointers}
 #ifdef __cplusplus
 }}
 #endif
@@ -102,7 +111,25 @@ smelt_status {name}_create(const {name}_imports* imports, const smelt_limits* li
   return status;
 }}
 
+smelt_status {name}_create_from(const smelt_snapshot* snapshot, const {name}_imports* imports, const smelt_limits* limits, {name}_instance** instance) {{
+  smelt_status status = {name}_allocate(imports, limits, instance);
+  if (status != SMELT_OK) return status;
+  status = smelt_snapshot_restore(snapshot, {name}_guest(*instance));
+  if (status != SMELT_OK) {{
+    smelt_instance_abandon(&(*instance)->common);
+    *instance = NULL;
+  }}
+  return status;
+}}
+
 void {name}_destroy({name}_instance* instance) {{ smelt_instance_destroy((smelt_instance*)instance); }}
+)";
+
+constexpr std::string_view kCallback = R"(
+// Function pointers of the type {type}: makes one for the guest to call, and calls the guest's.
+static inline smelt_status {name}_callback_{stem}({name}_instance* self, {result} (*code)(void* context{parameters}), void* context, smelt_callback* callback) {{
+  return smelt_callback_create({name}_guest(self), {signature}, (smelt_code)code, context, callback);
+}}
 )";
 
 bool has_exception_value(const ir::Function& function) {
@@ -136,18 +163,19 @@ class ApiWriter {
       if (is_initialize(module_, exported)) {
         add_initialize(exported);
       } else if (exported.kind == Kind::Func) {
-        add_call(exported);
+        exports_ += add_call("call_" + mangle(exported.name), exported.index, names_of(exported.index));
       } else {
         add_getter(exported);
       }
     }
+    const std::string pointers = pointer_functions();
     std::string tuples;
     for (const std::string& tuple : tuples_) tuples += tuple + "\n";
     const std::string& name = unit_.plan.options.name;
     const std::string interrupts =
         module_.interruptible ? fmt::format(kInterrupts, fmt::arg("name", name)) : "";
     return {
-        fmt::format(kHeader, fmt::arg("name", name), fmt::arg("tuples", tuples),
+        fmt::format(kHeader, fmt::arg("banner", banner(unit_.plan.options.origin)), fmt::arg("pointers", pointers), fmt::arg("name", name), fmt::arg("tuples", tuples),
                     fmt::arg("imports", members_), fmt::arg("interrupts", interrupts),
                     fmt::arg("exports", exports_), fmt::arg("wrapper", cxx_wrapper(module_, name))),
         fmt::format(kLifetime, fmt::arg("name", name), fmt::arg("count", module_.imports.size()),
@@ -160,6 +188,29 @@ class ApiWriter {
     if (signature.result_type() == ir::Type::Tuple) tuples_.insert(tuple_definition(signature));
   }
 
+  [[nodiscard]] ParameterNames names_of(Index function) const {
+    return parameter_names(module_, function, unit_.plan.options.name);
+  }
+
+  std::string pointer_functions() {
+    std::map<std::string, std::pair<Index, Index>> by_stem;
+    for (const auto& entry : module_.pointer_callers) by_stem[unit_.plan.symbols.types[entry.first]] = entry;
+    std::string text;
+    for (const auto& [stem, entry] : by_stem) {
+      const auto [type, caller] = entry;
+      const ir::Signature& signature = module_.types[type];
+      text += fmt::format(kCallback, fmt::arg("name", unit_.plan.options.name), fmt::arg("stem", stem),
+                          fmt::arg("type", module_.types.text(signature)),
+                          fmt::arg("result", public_result(signature)),
+                          fmt::arg("parameters", public_parameters(signature)),
+                          fmt::arg("signature", quote(module_.types.code(signature))));
+      ParameterNames names = {"pointer"};
+      for (std::size_t i = 0; i < signature.params.size(); ++i) names.push_back(fmt::format("l{}", i));
+      text += add_call("indirect_" + stem, caller, names);
+    }
+    return text;
+  }
+
   std::string declaration(const ir::Import& import, const std::string& member) {
     if (import.kind != Kind::Func) {
       return public_pointer(module_, import.kind, import.index) + " " + member;
@@ -167,7 +218,7 @@ class ApiWriter {
     const ir::Signature& signature = module_.signature_of(import.index);
     require_results(signature);
     return fmt::format("{} (*{})(void* context{})", public_result(signature), member,
-                       public_parameters(signature));
+                       public_parameters(signature, names_of(import.index)));
   }
 
   void add_import(Index position, const std::string& member) {
@@ -196,31 +247,34 @@ class ApiWriter {
     }
   }
 
-  void add_call(const ir::Export& exported) {
-    const ir::Signature& signature = module_.signature_of(exported.index);
+  // Returns its declaration.
+  std::string add_call(const std::string& what, Index function, const ParameterNames& names) {
+    const ir::Signature& signature = module_.signature_of(function);
     require_results(signature);
-    std::string head =
-        fmt::format("smelt_status {}({}* self{}", unit_.name("call_" + mangle(exported.name)),
-                    unit_.name("instance"), public_parameters(signature));
+    std::string results;
     std::string stores;
     for (std::size_t i = 0; i < signature.results.size(); ++i) {
-      head += fmt::format(", {}* r{}", public_type(signature.results[i].type), i);
+      results += fmt::format(", {}* r{}", public_type(signature.results[i].type), i);
       stores += fmt::format("  *r{} = result{};\n", i,
                             signature.results.size() > 1 ? fmt::format(".r{}", i) : "");
     }
-    exports_ += head + ");\n";
+    const auto head = [&](const ParameterNames& shown) {
+      return fmt::format("smelt_status {}({}* self{}{})", unit_.name(what), unit_.name("instance"),
+                         public_parameters(signature, shown), results);
+    };
     // The stack is searched for exceptions only below the entry, so a guest that may hold one needs
     // a frame of its own.
     const std::string call =
-        holds_exceptions_ ? unit_.keep_result(module_.functions[exported.index].type,
-                                              fmt::format("{}(self{})", unit_.entry(exported.index),
+        holds_exceptions_ ? unit_.keep_result(module_.functions[function].type,
+                                              fmt::format("{}(self{})", unit_.entry(function),
                                                           argument_list(signature)))
-                          : unit_.entering_call(exported.index);
+                          : unit_.entering_call(function);
     definitions_ += fmt::format(
-        "\nSMELT_ENTRY_FUNCTION {}) {{\n  SMELT_ENTER_PASSING({});\n{}{}  SMELT_LEAVE();\n{}  "
+        "\nSMELT_ENTRY_FUNCTION {} {{\n  SMELT_ENTER_PASSING({});\n{}{}  SMELT_LEAVE();\n{}  "
         "return SMELT_OK;\n}}\n",
-        head, register_arguments(signature),
+        head({}), register_arguments(signature),
         module_.interruptible ? "  SMELT_ALLOW_INTERRUPTS(&self->common);\n" : "", call, stores);
+    return head(names) + ";\n";
   }
 
   // The runtime knows whether it has run.

@@ -51,12 +51,19 @@ class CallWriter {
                          unit_.signature(type()));
     }
     const ir::Table& table = module_.tables[inst_.table];
+    const bool has_callbacks = inst_.table == module_.callback_table;
     if (!table.constant) {
-      return fmt::format("table_callee({}, {}, {})", unit_.table(inst_.table), operand(0),
-                         unit_.signature(type()));
+      return fmt::format("{}{}, {}, {})",
+                         has_callbacks ? "table_or_callback(&self->common, " : "table_callee(",
+                         unit_.table(inst_.table), operand(0), unit_.signature(type()));
     }
-    return fmt::format("slot_callee({}, {}, {}u, {}, {})", unit_.slots(inst_.table),
-                       table.constant->size(), table.limits.minimum, operand(0), type() + 1);
+    const std::string slots = unit_.slots(inst_.table);
+    if (has_callbacks) {
+      return fmt::format("slot_or_callback({0}, {0}_stored, {1}, {2}, &{3}, &self->callee)", slots,
+                         operand(0), unit_.type_number(type()), unit_.callback_slot(type()));
+    }
+    return fmt::format("slot_callee({0}, {0}_stored, {0}_size, {1}, {2})", slots, operand(0),
+                       unit_.type_number(type()));
   }
 
   std::string arguments() {

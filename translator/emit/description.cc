@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
+#include <ranges>
 #include <vector>
 
 #include "translator/ir/print.h"
@@ -25,6 +28,16 @@ std::string limits_fields(const ir::Limits& limits) {
                      limits.maximum.has_value(), limits.is64);
 }
 
+// A line of data ends where its last bytes say, so an insertion changes only the lines around it.
+std::size_t line_length(std::string_view bytes) {
+  constexpr std::size_t kShortest = 64, kLongest = 1024, kWindow = 4, kOneIn = 191;
+  const std::size_t most = std::min(bytes.size(), kLongest);
+  for (std::size_t end = kShortest; end < most; ++end) {
+    if (ir::hash_of(bytes.substr(end - kWindow, kWindow)) % kOneIn == 0) return end;
+  }
+  return most;
+}
+
 class DescriptionWriter {
  public:
   explicit DescriptionWriter(Unit& unit) : unit_(unit), module_(unit.module) {}
@@ -44,6 +57,9 @@ class DescriptionWriter {
         unit_.entry(module_.initializer), module_.interruptible,
         func_count == 0 ? "0" : fmt::format("offsetof({}, funcs)", instance), func_count);
     fields += start_export();
+    fields += fmt::format("  1,\n  {},\n", dropped_flags());
+    fields += pointer_callers();
+    fields += fmt::format("  {},\n  {},\n", module_.traps_unknown_imports, symbols());
     out_ += fmt::format("\nconst smelt_module {} = {{\n{}}};\n", unit_.name("module"), fields);
     return std::move(out_);
   }
@@ -79,11 +95,12 @@ class DescriptionWriter {
       out_ += fmt::format("\nSMELT_INCLUDE_DATA({}, {});\n", unit_.data(), quote(quote(file)));
       return;
     }
-    constexpr std::size_t kBytesPerLine = 512;
     const std::string bytes = data_bytes(module_);
     out_ += fmt::format("\nconst char {}[] = \"\"", unit_.data());
-    for (std::size_t i = 0; i < bytes.size(); i += kBytesPerLine) {
-      out_ += "\n  " + quote(std::string_view(bytes).substr(i, kBytesPerLine));
+    for (std::string_view rest = bytes; !rest.empty();) {
+      const std::size_t length = line_length(rest);
+      out_ += "\n  " + quote(rest.substr(0, length));
+      rest.remove_prefix(length);
     }
     out_ += ";\n";
   }
@@ -96,7 +113,7 @@ class DescriptionWriter {
     for (const Index function : *functions) {
       const bool present = function != kNone && module_.functions[function].live;
       slots.push_back(present ? fmt::format("{{(smelt_code){}, {}}}", unit_.callable(function),
-                                            module_.functions[function].type + 1)
+                                            unit_.type_number(module_.functions[function].type))
                               : fmt::format("{{NULL, {}}}", function == kNone ? 0 : UINT32_MAX));
       if (unit_.plan.tail_value_count > 0)
         tail_slots.push_back(present ? tail_slot(function) : "{NULL, NULL}");
@@ -214,17 +231,59 @@ class DescriptionWriter {
     return "  NULL,\n";
   }
 
-  std::string function_names() {
-    std::vector<std::string> rows;
-    for (Index i = 0; i < module_.functions.size(); ++i) {
-      const ir::Function& function = module_.functions[i];
-      if (!function.live || function.imported || function.name.empty()) continue;
-      rows.push_back(fmt::format("{{{}, {}}}", i, quote(function.name)));
+  [[nodiscard]] std::string dropped_flags() const {
+    const std::size_t count = module_.data.size() + module_.elements.size();
+    if (count == 0) return "0, 0";
+    return fmt::format("offsetof({}, {}_dropped), {}", unit_.name("instance"),
+                       module_.data.empty() ? "elements" : "data", count);
+  }
+
+  std::string pointer_callers() {
+    std::map<std::string, std::string> rows;  // in an order that new types leave alone
+    for (const auto& [type, caller] : module_.pointer_callers) {
+      rows[unit_.signature(type)] =
+          fmt::format("{{{{{0}, {1}}}, {2}, {3}}}", unit_.signature(type),
+                      module_.types[type].code_length, item(Kind::Func, caller),
+                      unit_.invoker(module_.functions[caller].type));
     }
+    const auto texts = std::views::values(rows);
+    return list("smelt_export", "pointer_callers", {texts.begin(), texts.end()});
+  }
+
+  [[nodiscard]] bool has_code(Index function) const {
+    return module_.functions[function].live && module_.functions[function].code_size != 0 &&
+           module_.functions[function].fallback_for == kNone;
+  }
+
+  // Each index is counted from the one before, so that a new function changes no other's line.
+  std::string function_names() {
+    std::string indices;
+    std::vector<std::string> rows;
+    Index last = kNone;
+    for (Index i = 0; i < module_.functions.size(); ++i) {
+      if (!has_code(i) || module_.functions[i].name.empty()) continue;
+      const std::string index = unit_.name_for_function("index", i);
+      indices += "  " + index;
+      if (last == kNone) indices += fmt::format(" = {}", i);
+      if (last != kNone && last + 1 != i)
+        indices += fmt::format(" = {} + {}", unit_.name_for_function("index", last), i - last);
+      indices += ",\n";
+      last = i;
+      rows.push_back(fmt::format("{{{}, {}}}", index, quote(module_.functions[i].name)));
+    }
+    if (!rows.empty()) out_ += "\nenum {\n" + indices + "};\n";
     return list("smelt_function_name", "function_names", rows);
   }
 
-  // What the runtime has to set up or release.
+  std::string symbols() {
+    out_ += fmt::format("\nstatic const char {}[] = \"", unit_.name("symbols"));
+    for (Index i = 0; i < module_.functions.size(); ++i)
+      out_ += has_code(i) ? "\"\n  \"" + unit_.plan.symbols.functions[i] + "\\n" : "\\n";
+    out_ += "\";\n";
+    return unit_.name("symbols");
+  }
+
+  // What the runtime has to set up, release or take a snapshot of.
   std::string definitions() {
     std::vector<std::string> rows;
     const auto add = [&](Kind kind, const auto& items, const auto& wanted) {
@@ -236,8 +295,7 @@ class DescriptionWriter {
     add(Kind::Memory, module_.memories, always);
     add(Kind::Table, module_.tables, [](const ir::Table& table) { return !table.constant; });
     add(Kind::Tag, module_.tags, always);
-    add(Kind::Global, module_.globals,
-        [](const ir::Global& global) { return global.type.is_exception(); });
+    add(Kind::Global, module_.globals, always);
     return list("smelt_item", "definitions", rows);
   }
 
@@ -262,11 +320,13 @@ std::string data_bytes(const ir::Module& module) {
 }
 
 std::string signature_definitions(Unit& unit, const std::set<Index>& types) {
-  std::string text = types.empty() ? "" : "\n";
+  std::set<std::string> lines;
   for (const Index type : types) {
-    text += fmt::format("const char {}[] = {};\n", unit.signature(type),
-                        quote(unit.module.types.code(unit.module.types[type])));
+    lines.insert(fmt::format("const char {}[] = {};\n", unit.signature(type),
+                             quote(unit.module.types.code(unit.module.types[type]))));
   }
+  std::string text = lines.empty() ? "" : "\n";
+  for (const std::string& line : lines) text += line;
   return text;
 }
 

@@ -1,4 +1,6 @@
 // Puts a module's C files together.
+#include "translator/emit/emit.h"
+
 #include <fmt/format.h>
 
 #include <mutex>
@@ -57,6 +59,11 @@ std::vector<std::string> notes_on_giants(const ir::Module& module) {
 }  // namespace
 
 Translation emit_c(const ir::Module& module, const EmitOptions& options) {
+  return emit::emit_with(module, options, [](emit::Unit&) { return ""; });
+}
+
+Translation emit::emit_with(const ir::Module& module, const EmitOptions& options,
+                            const std::function<std::string(Unit&)>& ending) {
   if (module.initializer == ir::kNone) throw std::logic_error("emit_c needs optimize first");
   if (options.header_file.find_first_of("\"\r\n") != std::string::npos) {
     throw std::invalid_argument("a header's name cannot hold a quotation mark or a line break");
@@ -90,6 +97,7 @@ Translation emit_c(const ir::Module& module, const EmitOptions& options) {
     translation.header = std::move(api.header);
     code += api.definitions;
   }
+  code += ending(first);
   signatures.insert(first.signatures().begin(), first.signatures().end());
   code += emit::signature_definitions(first, signatures);
   translation.units[0] = first.text(std::move(code));

@@ -83,14 +83,15 @@ std::string with_hint(ir::Hint hint, const std::string& condition) {
 class FunctionWriter {
  public:
   // `type` is kNone for a helper.
-  FunctionWriter(Unit& unit, const ir::Body& body, Index type, ir::Tier tier, bool is_split)
+  FunctionWriter(Unit& unit, const ir::Body& body, Index type, ir::Tier tier, bool is_split, Locals locals)
       : unit_(unit),
         module_(unit.module),
         type_(type),
         body_(body),
         loops_(body_),
         parts_(body_, loops_, is_split, module_.part_size),
-        values_(module_, body_, loops_, parts_, out_),
+        locals_(std::move(locals)),
+        values_(module_, body_, loops_, parts_, locals_, out_),
         whole_(find_whole_loads(module_, body_, tier)),
         stays_scalar_(find_scalar_recurrences(body_, loops_)),
         targeted_(body_.label_count) {
@@ -121,7 +122,7 @@ class FunctionWriter {
     std::string members;
     for (Index v = 0; v < body_.variables.size(); ++v) {
       if (v < module_.types[type_].params.size() || used_variables_.contains(v))
-        members += fmt::format("  {} l{};\n", c_type(body_.variables[v]), v);
+        members += fmt::format("  {} {};\n", c_type(body_.variables[v]), locals_[v]);
     }
     return Parts::definitions(unit_, function, members + values_.shared_temporaries(), texts);
   }
@@ -170,7 +171,7 @@ class FunctionWriter {
     for (const Index index : used_variables_) {
       if (index < parameter_count) continue;
       const Type type = body_.variables[index];
-      text += fmt::format("  {} l{} = {};\n", c_type(type), index, size_of(type) > 8 ? "{0}" : "0");
+      text += fmt::format("  {} {} = {};\n", c_type(type), locals_[index], size_of(type) > 8 ? "{0}" : "0");
     }
     return text;
   }
@@ -320,8 +321,8 @@ class FunctionWriter {
       case Op::GlobalSet: return set_global(i);
       case Op::Load:
         return inst.size < size_of(inst.type)
-                   ? fmt::format("({}){}", c_type(inst.type), place(i, inst.type))
-                   : place(i, inst.type);
+                   ? fmt::format("({}){}", c_type(inst.type), load(i))
+                   : load(i);
       case Op::Store: return store(i);
       case Op::MemoryBytes:
         return module_.memories[inst.memory].shared
@@ -360,50 +361,57 @@ class FunctionWriter {
     return fmt::format("PINNED({}) = {}", target, bare(i, 0));
   }
 
-  std::string store(Index i) {
-    const Inst& inst = body_[i];
-    const Type type = body_[body_.arg(i, 1)].type;
-    const bool may_straddle =
-        inst.access == Access::Checked && module_.memories[inst.memory].guarded && inst.size > 1;
-    const std::string target = may_straddle ? address(i) : place(i, type);
-    const std::string value = inst.size == size_of(type)
-                                  ? bare(i, 1)
-                                  : fmt::format("(u{}){}", 8 * inst.size, operand(i, 1));
-    if (!may_straddle) return fmt::format("{} = {}", target, value);
-    return fmt::format("STORE({}, {} + {}, {})", type_in_memory(inst, type), base_of(inst.memory),
-                       target, value);
+  // ---- Accesses ----
+
+  [[nodiscard]] bool may_fault(const Inst& access) const {
+    return access.access == Access::Checked && module_.memories[access.memory].guarded;
   }
 
-  // Of a Load or Store, with its offset.
+  // Whether the C compiler may treat it as it likes.
+  [[nodiscard]] bool is_plain(const Inst& access) const {
+    return access.access == Access::Safe ||
+           (access.access == Access::Checked && !unit_.plan.has_guarded_memory &&
+            !module_.memories[access.memory].shared);
+  }
+
+  // With its offset.
   std::string address(Index i) {
     std::string text = operand(i, 0);
     if (body_[i].offset == 0) return text;
     return (text == "0u" ? "" : text + " + ") + integer(body_[i].offset, "");
   }
 
-  // The bytes of a Load or Store: an lvalue, unless it is a load that may fault.
-  std::string place(Index i, Type type) {
+  std::string pointer(Index i) {
     const Inst& inst = body_[i];
-    const ir::Memory& memory = module_.memories[inst.memory];
     const std::string base = base_of(inst.memory);
-    const bool plain =
-        inst.access == Access::Safe ||
-        (inst.access == Access::Checked && !unit_.plan.has_guarded_memory && !memory.shared);
-    const std::string stored = type_in_memory(inst, type);
-    const std::string_view macro = plain ? "SAFE" : "AT";
-    if (inst.access == Access::Checked && !memory.guarded) {
-      const std::string size = memory.shared
-                                   ? fmt::format("smelt_memory_size({})", unit_.memory(inst.memory))
-                                   : base + "_size";
-      return fmt::format("{}({}, smelt_checked({}, {}, {}, {}))", macro, stored, base, size,
-                         bare(i, 0), extent(inst));
-    }
-    if (inst.op == Op::Store || inst.access != Access::Checked || whole_[i]) {
-      return fmt::format("{}({}, {} + {})", macro, stored, base, address(i));
-    }
-    if (inst.memory == 0) return fmt::format("{}({})", short_access(stored), address(i));
-    return fmt::format("LOAD({}, {} + {})", stored, base, address(i));
+    if (inst.access != Access::Checked || may_fault(inst)) return base + " + " + address(i);
+    const std::string size = module_.memories[inst.memory].shared
+                                 ? fmt::format("smelt_memory_size({})", unit_.memory(inst.memory))
+                                 : base + "_size";
+    return fmt::format("smelt_checked({}, {}, {}, {})", base, size, bare(i, 0), extent(inst));
   }
+
+  std::string load(Index i) {
+    const Inst& inst = body_[i];
+    const std::string type = type_in_memory(inst, inst.type);
+    if (!may_fault(inst) || whole_[i])
+      return fmt::format("{}({}, {})", is_plain(inst) ? "SAFE" : "AT", type, pointer(i));
+    if (inst.memory == 0) return fmt::format("{}({})", short_access(type), address(i));
+    return fmt::format("LOAD({}, {})", type, pointer(i));
+  }
+
+  std::string store(Index i) {
+    const Inst& inst = body_[i];
+    const Type type = body_[body_.arg(i, 1)].type;
+    const std::string target = pointer(i);
+    const std::string value = inst.size == size_of(type)
+                                  ? bare(i, 1)
+                                  : fmt::format("(u{}){}", 8 * inst.size, operand(i, 1));
+    const std::string_view how = may_fault(inst) ? "CHECKED" : is_plain(inst) ? "SAFE" : "PINNED";
+    return fmt::format("STORE({}, {}, {}, {})", how, type_in_memory(inst, type), target, value);
+  }
+
+  // ---- Operations from the table ----
 
   std::string from_table(Index i) {
     const Inst& inst = body_[i];
@@ -473,6 +481,7 @@ class FunctionWriter {
   std::string out_;
   analysis::LoopForest loops_;
   Parts parts_;
+  Locals locals_;
   Values values_;
   std::vector<bool> whole_;
   std::vector<bool> stays_scalar_;
@@ -487,10 +496,11 @@ class FunctionWriter {
 std::string function_definition(Unit& unit, Index function) {
   const ir::Function& code = unit.module.functions[function];
   const bool is_split = code.is_giant && code.tier == ir::Tier::Optimized;
-  FunctionWriter writer(unit, code.body, code.type, code.tier, is_split);
+  const Locals locals(code);
+  FunctionWriter writer(unit, code.body, code.type, code.tier, is_split, locals);
   unit.body(function);
   if (is_split) return writer.write_parts(function);
-  return writer.write_whole(unit.body_head(function), unit.module.types[code.type].params.size());
+  return writer.write_whole(unit.body_head(function, locals), unit.module.types[code.type].params.size());
 }
 
 std::string helper_definition(Unit& unit, std::string_view name, const ir::Body& body) {
@@ -500,7 +510,7 @@ std::string helper_definition(Unit& unit, std::string_view name, const ir::Body&
   const std::string head = fmt::format("SMELT_SHARED {} {}({}{})",
                                        c_type(result.empty() ? Type::None : body[result[0]].type),
                                        name, unit.context_parameters(), parameter_list(signature));
-  return FunctionWriter(unit, body, ir::kNone, ir::Tier::Optimized, false)
+  return FunctionWriter(unit, body, ir::kNone, ir::Tier::Optimized, false, {})
       .write_whole(head, body.variables.size());
 }
 

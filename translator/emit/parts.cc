@@ -81,15 +81,16 @@ std::string Parts::definitions(Unit& unit, Index function, const std::string& me
                          part, unit.context_arguments());
   }
   std::string parameters;
-  for (std::size_t i = 0; i < signature.params.size(); ++i)
-    parameters += fmt::format(", .l{0} = l{0}", i);
+  const Locals locals(unit.module.functions[function]);
+  for (Index i = 0; i < signature.params.size(); ++i)
+    parameters += fmt::format(", .{0} = {0}", locals[i]);
   return text + fmt::format(
                     "\n{} {{\n"
                     "  struct {}__frame f = {{.entry = {}{}}};\n"
                     "  while (f.entry != 0) {{\n"
                     "    switch (f.entry >> {}) {{\n{}    }}\n"
                     "  }}\n{}}}\n",
-                    unit.body_head(function), name, entry_at_start(0), parameters, kEntryBits,
+                    unit.body_head(function, locals), name, entry_at_start(0), parameters, kEntryBits,
                     cases, has_result ? "  return f.result;\n" : "");
 }
 

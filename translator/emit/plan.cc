@@ -38,6 +38,7 @@ bool is_copied(const ir::Function& function, bool in_loop) {
 Plan::Plan(const ir::Module& module, const EmitOptions& options)
     : module(module),
       options(options),
+      symbols(module, !options.origin.empty()),
       makes_tail_calls(module.functions.size()),
       func_slot(module.functions.size(), kNone),
       has_guarded_memory(std::ranges::any_of(module.memories, &ir::Memory::guarded)) {

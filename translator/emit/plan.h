@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "translator/analysis/call_graph.h"
+#include "translator/emit/symbols.h"
 #include "translator/ir/module.h"
 #include "translator/translator.h"
 
@@ -16,6 +17,7 @@ struct Plan {
 
   const ir::Module& module;
   const EmitOptions& options;
+  Symbols symbols;
 
   // The functions that each unit defines. The first unit also describes the module.
   std::vector<std::vector<ir::Index>> units;

@@ -39,10 +39,10 @@ const char* c_type(Type type) {
 
 const char* value_member(Type type) { return type == Type::Exn ? "ref" : to_text(type); }
 
-std::string parameter_list(const ir::Signature& signature) {
+std::string parameter_list(const ir::Signature& signature, const Locals& names) {
   std::string text;
-  for (std::size_t i = 0; i < signature.params.size(); ++i) {
-    text += fmt::format(", {} l{}", c_type(signature.params[i].type), i);
+  for (Index i = 0; i < signature.params.size(); ++i) {
+    text += fmt::format(", {} {}", c_type(signature.params[i].type), names[i]);
   }
   return text;
 }
@@ -65,6 +65,14 @@ std::string Unit::name(std::string_view what) const {
   return fmt::format("{}_{}", plan.options.name, what);
 }
 
+std::string Unit::name_for_function(std::string_view what, Index function) const {
+  return fmt::format("{}_{}_{}", plan.options.name, what, plan.symbols.functions[function]);
+}
+
+std::string Unit::name_for_type(std::string_view what, Index type) const {
+  return fmt::format("{}_{}_{}", plan.options.name, what, plan.symbols.types[type]);
+}
+
 // ---- The instance ----
 
 std::string Unit::memory(Index index) const {
@@ -79,20 +87,32 @@ std::string Unit::tag(Index index) const {
   return pointer_to(module.tags[index].imported, 'e', index);
 }
 
-std::string Unit::func(Index function) const {
-  return fmt::format("&self->funcs[{}]", plan.func_slot[function]);
+// The first unit names every slot many times, and the others have few to name.
+std::string Unit::func_member(Index function) const {
+  return fmt::format("funcs[{}]", number_ == 0 ? name_for_function("slot", function)
+                                               : std::to_string(plan.func_slot[function]));
 }
 
+std::string Unit::func_numbers() const {
+  std::string text;
+  for (Index f = 0; number_ == 0 && f < module.functions.size(); ++f) {
+    if (plan.func_slot[f] != ir::kNone) text += fmt::format("  {},\n", name_for_function("slot", f));
+  }
+  return text.empty() ? text : "\nenum {\n" + text + "};\n";
+}
+
+std::string Unit::func(Index function) const { return "&self->" + func_member(function); }
+
 std::string Unit::global(Index index) const {
-  return is_behind_pointer(module.globals[index]) ? fmt::format("(*self->g{})", index)
-                                                  : fmt::format("self->g{}", index);
+  const std::string value = "self->" + plan.symbols.globals[index];
+  return is_behind_pointer(module.globals[index]) ? "(*" + value + ")" : value;
 }
 
 std::string Unit::offset_of(ir::Kind kind, Index index) const {
   constexpr std::string_view kLetters = "ftmge";  // in the order of ir::Kind
-  const std::string member = kind == ir::Kind::Func
-                                 ? fmt::format("funcs[{}]", plan.func_slot[index])
-                                 : fmt::format("{}{}", kLetters[static_cast<int>(kind)], index);
+  std::string member = fmt::format("{}{}", kLetters[static_cast<int>(kind)], index);
+  if (kind == ir::Kind::Func) member = func_member(index);
+  if (kind == ir::Kind::Global) member = plan.symbols.globals[index];
   return fmt::format("offsetof({}, {})", name("instance"), member);
 }
 
@@ -116,7 +136,8 @@ std::string Unit::instance_definition() const {
     if (count > 0) text += fmt::format("  {} {}[{}];\n", type, member, count);
   };
   for (Index i = 0; i < module.globals.size(); ++i) {
-    slot(c_type(module.globals[i].type.type), is_behind_pointer(module.globals[i]), 'g', i);
+    text += fmt::format("  {}{} {};\n", c_type(module.globals[i].type.type),
+                        is_behind_pointer(module.globals[i]) ? "*" : "", plan.symbols.globals[i]);
   }
   for (Index i = 0; i < module.memories.size(); ++i) {
     slot("smelt_memory", module.memories[i].imported, 'm', i);
@@ -125,11 +146,12 @@ std::string Unit::instance_definition() const {
     if (!module.tables[i].constant) slot("smelt_table", module.tables[i].imported, 't', i);
   }
   for (Index i = 0; i < module.tags.size(); ++i) slot("smelt_tag", module.tags[i].imported, 'e', i);
+  if (module.callback_table != ir::kNone) text += "  u64 callee;\n";
   array("smelt_func", "funcs", plan.func_slot_count);
   array("smelt_value", "tail_values", plan.tail_value_count);
   array("bool", "data_dropped", module.data.size());
   array("bool", "elements_dropped", module.elements.size());
-  return text + "};\n";
+  return text + "};\n" + func_numbers();
 }
 
 // ---- Types ----
@@ -181,11 +203,11 @@ std::string Unit::shared_object(std::string_view type, const std::string& identi
 
 std::string Unit::signature(Index type) {
   signatures_.insert(type);
-  return shared_object("char", name(fmt::format("type{}", type)));
+  return shared_object("char", name_for_type("type", type));
 }
 
 std::string Unit::pointer_type(Index type, std::string_view kind, std::string_view context) {
-  std::string pointer = name(fmt::format("{}{}", kind, type));
+  std::string pointer = name_for_type(kind, type);
   if (is_new(pointer)) {
     const std::string result = result_type(type);
     sections_[kTypes] += fmt::format("typedef {} (*{})({}{});\n", result, pointer, context,
@@ -207,7 +229,7 @@ void Unit::define_helper(const std::string& head, const std::string& statements)
 }
 
 std::string Unit::invoker(Index type) {
-  std::string identifier = name(fmt::format("invoke{}", type));
+  std::string identifier = name_for_type("invoke", type);
   if (!is_new(identifier)) return identifier;
   const std::string call = fmt::format("(({})func->code)(func->context{})", external_pointer(type),
                                        value_list(module.types[type].params, "values"));
@@ -219,7 +241,7 @@ std::string Unit::invoker(Index type) {
 
 // Other instances report exceptions by a jump, which a module that handles them has to stop.
 std::string Unit::foreign_caller(Index type) {
-  std::string identifier = name(fmt::format("foreign{}", type));
+  std::string identifier = name_for_type("foreign", type);
   if (!is_new(identifier)) return identifier;
   const ir::Signature& signature = module.types[type];
   std::string statements;
@@ -244,21 +266,38 @@ std::string Unit::foreign_caller(Index type) {
   return identifier;
 }
 
+std::string Unit::type_number(Index type) {
+  std::string identifier = name_for_type("number", type);
+  if (is_new(identifier)) sections_[kTypes] += fmt::format("enum {{ {} = {} }};\n", identifier, type + 1);
+  return identifier;
+}
+
+std::string Unit::callback_slot(Index type) {
+  std::string identifier = name_for_type("beyond", type);
+  if (!is_new(identifier)) return identifier;
+  const std::string code = name_for_type("host", type);
+  const std::string call = fmt::format(
+      "{}(callback_callee(&self->common, {}u, self->callee, {}){})", foreign_caller(type),
+      module.tables[module.callback_table].limits.minimum, signature(type),
+      argument_list(module.types[type]));
+  define_helper(fmt::format("static {} {}({}{})", result_type(type), code, context_parameters(),
+                            parameter_list(module.types[type])),
+                keep_result(type, call) + return_result(type));
+  sections_[kHelpers] +=
+      fmt::format("static const smelt_slot {} = {{(smelt_code){}, 0}};\n", identifier, code);
+  return identifier;
+}
+
 // ---- Functions ----
 
 std::string Unit::body_name(Index function) const {
   if (function == module.initializer) return name("initialize");
-  const Index original = module.functions[function].fallback_for;
-  const Index shown = original == ir::kNone ? function : original;
-  std::string text = fmt::format("fn{}", shown);
-  const std::string suffix = readable(module.functions[shown].name);
-  if (!suffix.empty()) text += "_" + suffix;
-  if (shown != function) text += "__fallback";
-  if (plan.units.size() > 1 || plan.options.shares_file) text += "__" + plan.options.name;
-  return text;
+  const std::string& prefix = plan.options.name;
+  const bool may_clash = plan.units.size() > 1 || plan.options.shares_file || name("").starts_with("fn_");
+  return "fn_" + plan.symbols.functions[function] + (may_clash ? "__" + prefix : "");
 }
 
-std::string Unit::body_head(Index function) {
+std::string Unit::body_head(Index function, const Locals& names) {
   const ir::Function& code = module.functions[function];
   std::string_view attributes;
   if (code.large_frame != 0 || code.body.size() > kLargestInlined) attributes = "SMELT_NOINLINE ";
@@ -267,7 +306,7 @@ std::string Unit::body_head(Index function) {
   return fmt::format("{} {}{} {}({}{})",
                      plan.is_static(function, number_) ? "static" : "SMELT_SHARED", attributes,
                      result_type(code.type), body_name(function), context_parameters(),
-                     parameter_list(module.types[code.type]));
+                     parameter_list(module.types[code.type], names));
 }
 
 std::string Unit::body(Index function) {
@@ -286,7 +325,7 @@ std::string Unit::callable(Index function) {
   if (!code.imported && code.large_frame == 0 && !plan.makes_tail_calls[function]) {
     return body(function);
   }
-  std::string identifier = name(fmt::format("run{}", function));
+  std::string identifier = name_for_function("run", function);
   if (!is_new(identifier)) return identifier;
   const ir::Signature& signature = module.types[code.type];
   const std::string target = code.imported ? foreign_caller(code.type) : body(function);
@@ -308,19 +347,21 @@ std::string Unit::callable(Index function) {
   return identifier;
 }
 
-std::string Unit::entering_call(Index function) {
+std::string Unit::guest_call(Index function) {
   const ir::Function& code = module.functions[function];
   std::string call =
       keep_result(code.type, fmt::format("{}({}{})", callable(function), context_from_instance(),
                                          argument_list(module.types[code.type])));
   if (code.may_throw) call += "  if (smelt_thread.exception) smelt_propagate();\n";
-  return fmt::format("  SMELT_FIND_STACK();\n{}{}",
-                     module.interruptible ? "  SMELT_CHECK_INTERRUPT();\n" : "",
-                     as_guest(true, call));
+  return (module.interruptible ? "  SMELT_CHECK_INTERRUPT();\n" : "") + as_guest(true, call);
+}
+
+std::string Unit::entering_call(Index function) {
+  return "  SMELT_FIND_STACK();\n" + guest_call(function);
 }
 
 std::string Unit::entry(Index function) {
-  std::string identifier = name(fmt::format("enter{}", function));
+  std::string identifier = name_for_function("enter", function);
   if (!is_new(identifier)) return identifier;
   const ir::Function& code = module.functions[function];
   const ir::Signature& signature = module.types[code.type];
@@ -333,7 +374,7 @@ std::string Unit::entry(Index function) {
 }
 
 std::string Unit::tail_entry(Index function) {
-  std::string identifier = name(fmt::format("tail{}", function));
+  std::string identifier = name_for_function("bounce", function);
   if (!is_new(identifier)) return identifier;
   const Index type = module.functions[function].type;
   const std::string call = fmt::format("{}({}{})", body(function), context_from_instance(),
@@ -348,7 +389,14 @@ std::string Unit::tail_entry(Index function) {
 // ---- Constant data ----
 
 std::string Unit::slots(Index table) {
-  return shared_object("smelt_slot", name(fmt::format("table{}", table)));
+  const std::string identifier = name(fmt::format("table{}", table));
+  if (!declared_.contains(identifier)) {
+    const ir::Table& contents = module.tables[table];
+    sections_[kTypes] +=
+        fmt::format("SMELT_UNUSED static const u64 {0}_stored = {1}u, {0}_size = {2}u;\n", identifier,
+                    contents.constant ? contents.constant->size() : 0, contents.limits.minimum);
+  }
+  return shared_object("smelt_slot", identifier);
 }
 
 std::string Unit::tail_slots(Index table) {
@@ -386,8 +434,7 @@ std::string Unit::element_items(Index segment) {
 }
 
 std::string Unit::text(std::string code) const {
-  std::string file =
-      "// Translated from WebAssembly by smelt. Do not edit.\n#include <smelt/code.h>\n";
+  std::string file = banner(plan.options.origin) + "#include <smelt/code.h>\n";
   for (const std::string& header : headers_) file += fmt::format("#include {}\n", header);
   file += "\n" + instance_definition();
   for (const std::string& section : sections_) {

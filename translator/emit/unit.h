@@ -2,7 +2,7 @@
 // A unit declares only what it uses, so its text changes only when its own code does.
 //
 // No name from the module reaches the C except through sanitising or ir::quote. File-scope names
-// are `fnN_name` for functions, and start with the module's prefix otherwise.
+// are `fn_STEM` for functions, and start with the module's prefix otherwise.
 #pragma once
 
 #include <array>
@@ -30,7 +30,7 @@ inline bool is_behind_pointer(const ir::Global& global) {
 }
 
 // ", u32 l0, f64 l1" and ", l0, l1".
-std::string parameter_list(const ir::Signature& signature);
+std::string parameter_list(const ir::Signature& signature, const Locals& names = {});
 std::string argument_list(const ir::Signature& signature);
 
 // ", values[0].i32, values[1].f64", for a call's arguments or its results.
@@ -44,6 +44,8 @@ class Unit {
   const ir::Module& module;
 
   [[nodiscard]] std::string name(std::string_view what) const;
+  [[nodiscard]] std::string name_for_function(std::string_view what, Index function) const;
+  [[nodiscard]] std::string name_for_type(std::string_view what, Index type) const;
 
   // ---- The instance, through `self` ----
 
@@ -74,13 +76,15 @@ class Unit {
   std::string external_pointer(Index type);
   std::string invoker(Index type);
   std::string foreign_caller(Index type);  // calls a smelt_func, given first
+  std::string type_number(Index type);     // in a smelt_slot
+  std::string callback_slot(Index type);   // a smelt_slot that calls the callback `self->callee`
 
   // ---- Functions ----
 
   // The C function with the code.
   std::string body(Index function);
   [[nodiscard]] std::string body_name(Index function) const;
-  [[nodiscard]] std::string body_head(Index function);
+  [[nodiscard]] std::string body_head(Index function, const Locals& names = {});
   // What an ordinary call calls: the body, or a wrapper that checks for a large frame, makes the
   // tail calls that the body leaves, or calls an import.
   std::string callable(Index function);
@@ -88,12 +92,14 @@ class Unit {
   // them for a smelt_func.
   std::string entering_call(Index function);
   std::string entry(Index function);
+  // Those statements, for a caller that has checked which stack it is on.
+  std::string guest_call(Index function);
   // The way in from a trampoline.
   std::string tail_entry(Index function);
 
   // ---- Constant data ----
 
-  std::string slots(Index table);
+  std::string slots(Index table);  // with the constants NAME_stored and NAME_size
   std::string tail_slots(Index table);
   std::string data();
   std::string data_segments();
@@ -117,6 +123,8 @@ class Unit {
   std::string shared_object(std::string_view type, const std::string& identifier);
   std::string pointer_type(Index type, std::string_view kind, std::string_view context);
   [[nodiscard]] std::string instance_definition() const;
+  [[nodiscard]] std::string func_numbers() const;
+  [[nodiscard]] std::string func_member(Index function) const;
   [[nodiscard]] std::string frame_check(Index function) const;
 
   Index number_;

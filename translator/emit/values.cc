@@ -28,10 +28,11 @@ std::string_view without_parentheses(std::string_view text) {
 }  // namespace
 
 Values::Values(const ir::Module& module, const ir::Body& body, const analysis::LoopForest& loops,
-               const Parts& parts, std::string& out)
+               const Parts& parts, const Locals& locals, std::string& out)
     : module_(module),
       body_(body),
       parts_(parts),
+      locals_(locals),
       out_(out),
       assignments_(body),
       uses_(body.use_counts()),

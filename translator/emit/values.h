@@ -17,6 +17,7 @@
 #include "translator/analysis/dataflow.h"
 #include "translator/analysis/loop_forest.h"
 #include "translator/emit/parts.h"
+#include "translator/emit/symbols.h"
 #include "translator/ir/module.h"
 
 namespace smelt::emit {
@@ -25,7 +26,7 @@ class Values {
  public:
   // Statements are appended to `out`.
   Values(const ir::Module& module, const ir::Body& body, const analysis::LoopForest& loops,
-         const Parts& parts, std::string& out);
+         const Parts& parts, const Locals& locals, std::string& out);
 
   // An operand's text, to be evaluated exactly once in the current statement.
   std::string take(ir::Value value);
@@ -49,7 +50,7 @@ class Values {
   [[nodiscard]] bool was_merged(ir::Index position) const { return position == merged_set_; }
 
   [[nodiscard]] std::string variable(ir::Index index) const {
-    return (parts_.is_split() ? "f->l" : "l") + std::to_string(index);
+    return parts_.is_split() ? "f->" + locals_[index] : locals_[index];
   }
 
   // Declarations of the temporaries since the last call. The code that follows gets new ones.
@@ -87,6 +88,7 @@ class Values {
   const ir::Module& module_;
   const ir::Body& body_;
   const Parts& parts_;
+  const Locals& locals_;
   std::string& out_;
   std::size_t indent_ = 2;
   analysis::Assignments assignments_;

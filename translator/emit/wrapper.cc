@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "translator/emit/unit.h"
+#include "translator/emit/names.h"
 
 namespace smelt::emit {
 namespace {
@@ -41,26 +41,28 @@ class {name}_Instance : public smelt::Instance<{name}_Instance, {name}_Handle, {
 )";
 
 std::string call_method(std::string_view name, const std::string& method,
-                        const ir::Signature& signature) {
+                        const ir::Signature& signature, const ParameterNames& names) {
   const std::size_t count = signature.results.size();
   std::string results;
   for (std::size_t i = 0; i < count; ++i) {
     results += count == 1 ? ", &result" : fmt::format(", &result.r{}", i);
   }
   const std::string type = public_result(signature);
-  const std::string parameters = public_parameters(signature);
+  const std::string parameters = public_parameters(signature, names);
+  std::string arguments;
+  for (const std::string& argument : names) arguments += ", " + argument;
   return fmt::format(
       "\n  smelt::Result<{}> {}({}) const {{\n{}"
       "    return smelt::result_of({}_{}(get(){}{}){});\n  }}\n",
       type, method, parameters.empty() ? "" : parameters.substr(2),
       count == 0 ? "" : fmt::format("    {} result;\n", type), name, method,
-      argument_list(signature), results, count == 0 ? "" : ", result");
+      arguments, results, count == 0 ? "" : ", result");
 }
 
 std::string export_method(const ir::Module& module, std::string_view name,
                           const ir::Export& exported) {
   if (exported.kind == Kind::Func) {
-    return call_method(name, "call_" + mangle(exported.name), module.signature_of(exported.index));
+    return call_method(name, "call_" + mangle(exported.name), module.signature_of(exported.index), parameter_names(module, exported.index, name));
   }
   return fmt::format("\n  {0} get_{1}() const {{ return {2}_get_{1}(get()); }}\n",
                      exported.kind == Kind::Memory
@@ -90,7 +92,7 @@ std::string cxx_wrapper(const ir::Module& module, std::string_view name) {
     const ir::Signature& signature = module.signature_of(import.index);
     imports +=
         fmt::format("  smelt::Function<{}({}_Handle{})> {} = {{}};\n", public_result(signature),
-                    name, public_parameters(signature), members[i]);
+                    name, public_parameters(signature, parameter_names(module, import.index, name)), members[i]);
     links += fmt::format("    state.bind<&{0}_Imports::{1}>(given.{1});\n", name, members[i]);
   }
   return fmt::format(kWrapper, fmt::arg("name", name),

@@ -25,6 +25,18 @@ std::uint64_t Memory::minimum_bytes() const {
   return limits.minimum << page_size_log2;
 }
 
+std::uint64_t hash_of(std::string_view text, std::uint64_t hash) {
+  for (const char c : text) hash = (hash ^ static_cast<std::uint8_t>(c)) * 0x100'0000'01b3;
+  return hash;
+}
+
+// Saved profiles hold it, so it takes the operations' names and not their numbers.
+std::uint64_t fingerprint_of(const Function& function) {
+  std::uint64_t hash = hash_of(function.name);
+  for (const Inst& inst : function.body.code) hash = hash_of(info(inst.op).text, hash);
+  return hash;
+}
+
 std::string describe(const Module& module, Kind kind, Index index) {
   switch (kind) {
     case Kind::Func: return module.types.text(module.signature_of(index));

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "translator/ir/body.h"
@@ -58,7 +60,9 @@ struct Function {
   Index type = 0;
   bool imported = false;
   std::string name;             // from the name section, else an export; may be empty
-  std::uint32_t code_size = 0;  // bytes in the binary
+  std::map<Index, std::string> local_names;  // from the name section, else parameters' from DWARF
+  std::uint32_t code_start = 0;  // in the binary
+  std::uint32_t code_size = 0;  // in bytes
   Body body;
 
   // Set by passes.
@@ -71,6 +75,12 @@ struct Function {
   std::uint64_t large_frame = 0;  // if not zero, the bytes of stack to check for before a call
   std::uint64_t fingerprint = 0;  // in a module with counters, what a profile knows it by
 };
+
+// FNV-1a, which can go on from an earlier `hash`.
+std::uint64_t hash_of(std::string_view text, std::uint64_t hash = 0xcbf2'9ce4'8422'2325);
+
+// A hash of its name and operations, without constants or indices.
+std::uint64_t fingerprint_of(const Function& function);
 
 struct Table {
   ValueType element;
@@ -99,6 +109,7 @@ struct Global {
   bool is_mutable = false;
   bool imported = false;
   ConstExpr init;
+  std::string name;  // from the name section; may be empty
 };
 
 struct Tag {
@@ -137,8 +148,13 @@ struct Module {
   Index start = kNone;
   Features features;  // of its instructions; and GC, wherever that is used
 
-  // Set by passes: a function, added after the module's own, that initialises an instance.
-  Index initializer = kNone;
+  // Set by passes. These functions are added after the module's own.
+  Index initializer = kNone;               // initialises an instance
+  std::map<Index, Index> pointer_callers;  // by type: takes a function pointer and its arguments
+
+  // Set by passes.
+  Index callback_table = kNone;  // calls through it may reach the host's callbacks
+  bool traps_unknown_imports = false;
   bool uses_exceptions = false;
   bool interruptible = false;
   bool quick = false;  // nothing is optimised

@@ -2,7 +2,8 @@
 //
 // If the index is a constant that names a function of the right type, the check cannot fail and
 // goes. Otherwise, if the table has just one function of that type, a call that passes the check is
-// a call to that function, so the check stays and the call is direct.
+// a call to that function, so the check stays and the call is direct. That does not hold where the
+// host may add callbacks.
 #include "translator/analysis/call_graph.h"
 #include "translator/ir/rewriter.h"
 #include "translator/passes/passes.h"
@@ -14,9 +15,9 @@ using namespace ir;
 using namespace analysis;
 
 // The one function that an indirect call can reach, or kNone.
-Index only_callee(IndirectCallees& callees, const Body& body, Index call) {
+Index only_callee(const Module& module, IndirectCallees& callees, const Body& body, Index call) {
   const Index certain = callees.certain(body, body.args(call).back());
-  if (certain != kNone) return certain;
+  if (certain != kNone || body[call].table == module.callback_table) return certain;
   const std::vector<Index>* functions = callees.of(body[call]);
   return functions != nullptr && functions->size() == 1 ? functions->front() : kNone;
 }
@@ -32,7 +33,7 @@ void make_calls_direct(Module& module, Counts& counts) {
       const Inst& inst = body[i];
       if (inst.op == Op::Callee && callees.certain(body, i) != kNone) continue;
       const bool is_indirect = has(inst.op, kCalls) && !is_direct_call(inst.op);
-      const Index target = is_indirect ? only_callee(callees, body, i) : kNone;
+      const Index target = is_indirect ? only_callee(module, callees, body, i) : kNone;
       if (target == kNone) {
         rewriter.copy(i);
         continue;

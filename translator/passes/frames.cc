@@ -331,6 +331,7 @@ void check_frames(Module& module, Counts& counts) {
     Function fallback;
     fallback.type = module.functions[f].type;
     fallback.may_throw = module.functions[f].may_throw;
+    fallback.local_names = module.functions[f].local_names;
     fallback.fallback_for = f;
     fallback.body = std::exchange(module.functions[f].body, std::move(guarded[f]));
     fallback.tier = cheapest_tier(module, fallback);

@@ -65,6 +65,9 @@ void order_accesses(ir::Module& module, Counts& counts);
 void check_stack(ir::Module& module, Counts& counts);
 void check_interrupts(ir::Module& module, Counts& counts);
 
+// For OptimizeOptions::callbacks, before any other pass.
+void allow_callbacks(ir::Module& module);
+
 // ---- Optimisations ----
 
 void find_constant_tables(ir::Module& module, Counts& counts);

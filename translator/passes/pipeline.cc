@@ -54,6 +54,7 @@ void passes::configure(ir::Module& module, const OptimizeOptions& options) {
         options.bounds == Bounds::Guard && !memory.limits.is64 && memory.page_size_log2 == 16;
   }
   module.interruptible = options.interruptible;
+  module.traps_unknown_imports = options.traps_unknown_imports;
   module.allows_machine_code = options.machine_code;
   module.part_size = options.part_size;
   module.quick = options.quick || options.counts;
@@ -64,6 +65,7 @@ void passes::configure(ir::Module& module, const OptimizeOptions& options) {
     if (module.quick) function.tier = analysis::cheapest_tier(module, function);
   }
   module.threads = size < kLeastSizeForThreads ? 1 : options.threads;
+  if (options.callbacks) allow_callbacks(module);
 }
 
 std::vector<PassInfo> optional_passes() {

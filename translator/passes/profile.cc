@@ -15,20 +15,9 @@ namespace {
 using namespace ir;
 
 // The functions that did least are left unoptimised, up to this share of all the work.
-constexpr double kNeglectedShare = 0.001;
+constexpr double kNeglectedShare = 0.005;
 constexpr double kUsualCaseShare = 0.95;
 constexpr Index kMostCounters = 1U << 27;
-
-// FNV-1a. Saved profiles hold it, so it takes the operations' names and not their numbers.
-std::uint64_t fingerprint_of(const Function& function) {
-  std::uint64_t hash = 0xcbf2'9ce4'8422'2325;
-  const auto add = [&](std::string_view text) {
-    for (const char c : text) hash = (hash ^ static_cast<std::uint8_t>(c)) * 0x100'0000'01b3;
-  };
-  add(function.name);
-  for (const Inst& inst : function.body.code) add(info(inst.op).text);
-  return hash;
-}
 
 // Zero unless the instruction is a branch with a choice.
 std::size_t way_count(const Body& body, Index position) {

@@ -60,9 +60,11 @@ void find_constant_tables(Module& module, Counts& counts) {
     }
   }
   for (Table& table : module.tables) {
-    // A tail call to an import needs its smelt_func, which a constant table does not have.
+    // A tail call to an import or a callback needs its smelt_func, which a constant table does not have.
     const auto imported = [&](Index f) { return f != kNone && module.functions[f].imported; };
-    if (table.constant && tail_calls && std::ranges::any_of(*table.constant, imported)) {
+    const bool has_callbacks = &table - module.tables.data() == module.callback_table;
+    if (table.constant && tail_calls &&
+        (has_callbacks || std::ranges::any_of(*table.constant, imported))) {
       table.constant.reset();
     }
     if (table.constant) counts.add("tables made constant");

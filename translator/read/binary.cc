@@ -14,6 +14,7 @@
 
 #include "translator/read/code.h"
 #include "translator/read/custom.h"
+#include "translator/read/dwarf.h"
 #include "translator/read/items.h"
 #include "translator/read/limits.h"
 #include "translator/read/type_section.h"
@@ -52,6 +53,7 @@ class Decoder {
       refuse(ModuleError::Kind::UsesGc, *context_.first_use_of_gc, kUsesGc);
 
     if (names_) read_names(*names_, module_);
+    read_dwarf(dwarf_, module_);
     for (const ir::Export& item : module_.exports) {
       if (item.kind == Kind::Func && module_.functions[item.index].name.empty())
         module_.functions[item.index].name = item.name;
@@ -131,6 +133,7 @@ class Decoder {
   void read_custom() {
     const std::string_view name = in_.name();
     if (name == "name" && !names_) names_ = in_;
+    if (name.starts_with(".debug_")) dwarf_.sections.emplace(name, in_.bytes(in_.remaining(), ""));
     if (name == "metadata.code.branch_hint" && !std::exchange(has_hints_, true))
       read_hints(in_, context_.hints);
   }
@@ -283,6 +286,7 @@ class Decoder {
   // ---- Code ----
 
   void read_bodies() {
+    dwarf_.code_start = in_.offset();
     expect_count(Cursor(in_).count("function bodies"), function_count_, "function bodies");
     body_count_ = each("functions", [&] {
       const Index function = imported_functions_ + context_.site.item;
@@ -317,6 +321,7 @@ class Decoder {
       limit(count + module_.signature_of(function).params.size(), limits::kLocals, "locals", start);
       ir::Body code = CodeValidator::function(context_, function, start, locals, reader);
       module_.functions[function].body = std::move(code);
+      module_.functions[function].code_start = static_cast<std::uint32_t>(start);
       module_.functions[function].code_size = static_cast<std::uint32_t>(size);
     });
     reader.skip_all();
@@ -330,6 +335,7 @@ class Decoder {
   const Section* next_ = kOrder;
   std::optional<InvalidModule> invalid_;
   std::optional<Cursor> names_;
+  Dwarf dwarf_;
   bool has_hints_ = false;
   std::set<std::string_view> export_names_;  // not hashed, since names can be chosen to collide
   Index imported_functions_ = 0;

@@ -11,16 +11,32 @@ void until_malformed(const Read& read) {
   }
 }
 
-void read_subsection(std::uint8_t kind, Cursor names, ir::Module& module) {
-  constexpr std::uint8_t kModule = 0;
-  constexpr std::uint8_t kFunctions = 1;
-  if (kind == kModule) module.name = names.name();
-  if (kind != kFunctions) return;
+template <typename Item>
+void read_item_names(Cursor names, std::vector<Item>& items) {
   for (std::uint32_t left = names.count("names"); left > 0; --left) {
-    const ir::Index function = names.u32("a function");
+    const ir::Index index = names.u32("an index");
     const std::string_view name = names.name();
-    if (function < module.functions.size()) module.functions[function].name = name;
+    if (index < items.size()) items[index].name = name;
   }
+}
+
+void read_local_names(Cursor names, std::vector<ir::Function>& functions) {
+  for (std::uint32_t groups = names.count("functions"); groups > 0; --groups) {
+    const ir::Index function = names.u32("a function");
+    for (std::uint32_t left = names.count("names"); left > 0; --left) {
+      const ir::Index local = names.u32("a local");
+      const std::string_view name = names.name();
+      if (function < functions.size() && !name.empty()) functions[function].local_names[local] = name;
+    }
+  }
+}
+
+void read_subsection(std::uint8_t kind, Cursor names, ir::Module& module) {
+  constexpr std::uint8_t kModule = 0, kFunctions = 1, kLocals = 2, kGlobals = 7;
+  if (kind == kModule) module.name = names.name();
+  if (kind == kFunctions) read_item_names(names, module.functions);
+  if (kind == kLocals) read_local_names(names, module.functions);
+  if (kind == kGlobals) read_item_names(names, module.globals);
 }
 
 }  // namespace

@@ -164,6 +164,12 @@ SMELT_UNALIGNED(v128);
 // An access that is known to be in bounds.
 #define SAFE(type, pointer) (*(type##_in_memory*)(pointer))
 
+// `how` says what is known of a store. It is SAFE, PINNED in its place like AT, or CHECKED by guard pages. The
+// value is variadic because a vector's literal holds a comma.
+#define STORE(how, ...) STORE_##how(__VA_ARGS__)
+#define STORE_SAFE(type, pointer, ...) (SAFE(type, pointer) = (__VA_ARGS__))
+#define STORE_PINNED(type, pointer, ...) (AT(type, pointer) = (__VA_ARGS__))
+
 // A store to a global that must keep its place in the same way.
 #define PINNED(global) (*(volatile __typeof__(global)*)&(global))
 
@@ -269,6 +275,33 @@ SMELT_HELPER ref slot_callee(const smelt_slot* slots, u64 stored, u64 size, u64 
     smelt_trap(slots[index].type ? SMELT_TRAP_CALL_TYPE : SMELT_TRAP_UNINITIALIZED_ELEMENT);
   }
   return (ref)&slots[index];
+}
+
+// ---- The same with --callbacks ----
+
+SMELT_HELPER ref callback_callee(const smelt_instance* instance, u64 table_size, u64 index,
+                                 const char* signature) {
+  u32 number = (u16)index;
+  if (SMELT_UNLIKELY(number >= instance->callback_count ||
+                     instance->callbacks[number].pointer != index ||
+                     instance->callbacks[number].func.signature != signature)) {
+    smelt_refuse_callback(instance, table_size, index);
+  }
+  return &instance->callbacks[number].func;
+}
+
+SMELT_HELPER ref table_or_callback(const smelt_instance* instance, const smelt_table* table,
+                                   u64 index, const char* signature) {
+  if (index >= table->size) return callback_callee(instance, 0, index, signature);
+  return table_callee(table, index, signature);
+}
+
+// The code of `beyond` finds the callback by `*pointer`, or traps.
+SMELT_HELPER ref slot_or_callback(const smelt_slot* slots, u64 stored, u64 index, u32 type,
+                                  const smelt_slot* beyond, u64* pointer) {
+  if (index < stored) return slot_callee(slots, stored, stored, index, type);
+  *pointer = index;
+  return (ref)beyond;
 }
 
 #define FUNC(callee) ((const smelt_func*)(callee))

@@ -3,12 +3,16 @@
 #ifndef SMELT_CXX_H
 #define SMELT_CXX_H
 
+#include <smelt/callback_cxx.h>
+#include <smelt/data_cxx.h>
 #include <smelt/result.h>
 #include <smelt/rt.h>
+#include <smelt/snapshot.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -98,30 +102,25 @@ class Function<R(Parameters...)> {
 
   explicit operator bool() const noexcept { return static_cast<bool>(callable_); }
 
-  // For a guest to call. A trap is raised only here, when the callable's frames and every object
-  // in this one are gone, so no destructor is skipped.
+  // For a guest to call.
   R operator()(Parameters... arguments) const {
-#ifdef __cpp_exceptions
-    try {
-#endif
-      Result<R> result = callable_(arguments...);
-      if (result) return std::move(result).value();
-      detail::raised = result.trap();
-#ifdef __cpp_exceptions
-    } catch (const Trap& trap) {
-      detail::raised = trap;
-    } catch (const std::exception& error) {
-      detail::raised = Trap(SMELT_TRAP_HOST, error.what(), std::current_exception());
-    } catch (...) {
-      detail::raised =
-          Trap(SMELT_TRAP_HOST, smelt_status_text(SMELT_TRAP_HOST), std::current_exception());
-    }
-#endif
-    smelt_raise(detail::raised->kind(), detail::raised->what());
+    return detail::call_for_guest<R>([&] { return callable_(arguments...); });
   }
 
  private:
   Checked callable_;
+};
+
+// Owns a smelt_snapshot. Copies share it.
+class Snapshot {
+ public:
+  Snapshot() = default;
+  explicit Snapshot(smelt_snapshot* raw) : raw_(raw, smelt_snapshot_destroy) {}
+
+  [[nodiscard]] const smelt_snapshot* get() const noexcept { return raw_.get(); }
+
+ private:
+  std::shared_ptr<const smelt_snapshot> raw_;
 };
 
 // `Raw` is a module's NAME_instance.
@@ -135,6 +134,63 @@ class Handle {
   [[nodiscard]] Raw* get() const noexcept { return instance_; }
   [[nodiscard]] smelt_instance* generic() const noexcept {
     return reinterpret_cast<smelt_instance*>(instance_);
+  }
+  [[nodiscard]] smelt_guest guest() const noexcept { return smelt_guest_of(generic()); }
+
+  // ---- Data: see <smelt/data_cxx.h> ----
+
+  template <typename T>
+  [[nodiscard]] Pointer<T> pointer(std::uint64_t address) const noexcept {
+    return {guest(), address};
+  }
+
+  // `count` zeros. One of them serves as an out-parameter.
+  template <typename T>
+  Result<Buffer<T>> buffer(std::uint64_t count = 1) const {
+    return Buffer<T>::create(guest(), nullptr, count);
+  }
+
+  // A copy of a string's, vector's or array's elements.
+  template <typename Elements>
+  auto copy(const Elements& elements) const {
+    using T = std::decay_t<decltype(*std::data(elements))>;
+    static_assert(!detail::is_pointer<T>, "write pointers one at a time");
+    return Buffer<T>::create(guest(), std::data(elements), std::size(elements));
+  }
+
+  // A copy with a NUL after it.
+  Result<Buffer<char>> string(const std::string& text) const {
+    return Buffer<char>::create(guest(), text.c_str(), text.size() + 1);
+  }
+
+  // Takes over what the guest has allocated for its caller.
+  template <typename T>
+  [[nodiscard]] Buffer<T> adopt(std::uint64_t address, std::uint64_t count) const noexcept {
+    return Buffer<T>(smelt_buffer_adopt(pointer<T>(address).span(count).raw()));
+  }
+
+  // ---- Function pointers: see <smelt/callback_cxx.h> ----
+
+  template <typename F>
+  Result<Callback> callback(F callable) const {
+    return Callback::create(guest(), std::move(callable));
+  }
+
+  template <typename Signature>
+  [[nodiscard]] FunctionPointer<Signature> function(std::uint64_t address) const noexcept {
+    return {guest(), address};
+  }
+
+  // ---- Snapshots: see <smelt/snapshot.h> ----
+
+  Result<Snapshot> snapshot() const {
+    smelt_snapshot* made = nullptr;
+    const smelt_status status = smelt_snapshot_create(guest(), &made);
+    return result_of(status, Snapshot(made));
+  }
+
+  Result<> restore(const Snapshot& saved) const {
+    return result_of(smelt_snapshot_restore(saved.get(), guest()));
   }
 
  private:
@@ -164,23 +220,30 @@ class Instance : public Exports {
   }
   ~Instance() = default;
 
-  // Makes an instance, and runs its start function and its export `_initialize`.
-  static Result<Derived> create(Imports imports = {}, const smelt_limits& limits = {}) {
-    Result<Derived> made = allocate(std::move(imports), limits);
-    if (!made) return made;
-    const Result<> started = made->start();
-    if (started) return made;
-    smelt_instance_abandon(Exports(std::exchange(made->state_->instance, nullptr)).generic());
-    return started.trap();
+  // Makes an instance, and runs its start function and its export `_initialize`. `total_bytes`, if it
+  // is not zero, caps its memories and tables together.
+  static Result<Derived> create(Imports imports = {}, const smelt_limits& limits = {},
+                                std::uint64_t total_bytes = 0) {
+    Result<Derived> made = allocate(std::move(imports), limits, total_bytes);
+    return made ? unless_failed(made->start(), std::move(*made)) : std::move(made);
   }
 
-  // The same in two steps. The first runs no guest code.
-  static Result<Derived> allocate(Imports imports = {}, const smelt_limits& limits = {}) {
+  // The same with a snapshot's state in place of starting.
+  static Result<Derived> create_from(const Snapshot& saved, Imports imports = {},
+                                     const smelt_limits& limits = {}, std::uint64_t total_bytes = 0) {
+    Result<Derived> made = allocate(std::move(imports), limits, total_bytes);
+    return made ? unless_failed(made->restore(saved), std::move(*made)) : std::move(made);
+  }
+
+  // `create` in two steps. The first runs no guest code.
+  static Result<Derived> allocate(Imports imports = {}, const smelt_limits& limits = {},
+                                  std::uint64_t total_bytes = 0) {
     Derived made;
     made.state_ = std::make_unique<State>(std::move(imports));
-    const Result<> linked = result_of(Derived::link(*made.state_, limits));
-    if (!linked) return linked.trap();
+    smelt_status status = Derived::link(*made.state_, limits);
     made.Exports::operator=(Exports(made.state_->instance));
+    if (status == SMELT_OK && total_bytes != 0) status = smelt_instance_limit(made.generic(), total_bytes);
+    if (status != SMELT_OK) return detail::last_trap(status);
     return made;
   }
 
@@ -220,6 +283,12 @@ class Instance : public Exports {
   };
 
  private:
+  static Result<Derived> unless_failed(const Result<>& started, Derived&& made) {
+    if (started) return std::move(made);
+    smelt_instance_abandon(Exports(std::exchange(made.state_->instance, nullptr)).generic());
+    return started.trap();
+  }
+
   std::unique_ptr<State> state_;
 };
 

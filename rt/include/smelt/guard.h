@@ -76,17 +76,24 @@ SMELT_LOAD(v128, v128, SMELT_HIDE)
 
 // A store that may fault must write all its bytes or none. x86-64 sees to that. On Arm and RISC-V
 // one that straddles the end of memory may write its first part, so its last byte is read first.
-// The value is variadic because a vector's literal holds a comma.
 #ifdef __x86_64__
-#define STORE(type, pointer, ...) (AT(type, pointer) = (__VA_ARGS__))
+#define STORE_CHECKED(type, pointer, ...) (AT(type, pointer) = (__VA_ARGS__))
 #else
-#define STORE(type, pointer, ...)                   \
+#define STORE_CHECKED(type, pointer, ...)                   \
   do {                                              \
     u8* store_pointer = (pointer);                  \
     type store_value = (__VA_ARGS__);               \
-    (void)AT(u8, store_pointer + sizeof(type) - 1); \
+    if (sizeof(type) > 1) (void)AT(u8, store_pointer + sizeof(type) - 1); \
     AT(type, store_pointer) = store_value;          \
   } while (0)
 #endif
+
+// For C that was checked in when STORE began with the type.
+#define STORE_u16(...) STORE_CHECKED(u16, __VA_ARGS__)
+#define STORE_u32(...) STORE_CHECKED(u32, __VA_ARGS__)
+#define STORE_u64(...) STORE_CHECKED(u64, __VA_ARGS__)
+#define STORE_f32(...) STORE_CHECKED(f32, __VA_ARGS__)
+#define STORE_f64(...) STORE_CHECKED(f64, __VA_ARGS__)
+#define STORE_v128(...) STORE_CHECKED(v128, __VA_ARGS__)
 
 #endif

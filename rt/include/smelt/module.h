@@ -22,6 +22,15 @@
 #define SMELT_NOMERGE
 #endif
 
+// A callback's pointer has its slot's number in the low 16 bits. Above them is a count of the slot's
+// uses, so that a released pointer does not lead to the next callback. Bit 30 puts it past the end
+// of any table.
+typedef struct smelt_callback_slot {
+  smelt_func func;  // without a signature while the slot is free
+  uint32_t pointer;
+  uint32_t next_free;
+} smelt_callback_slot;
+
 // Every instance starts with this. The slots of its smelt_items follow:
 //
 //              defined         imported
@@ -37,10 +46,14 @@ struct smelt_instance {
   bool interrupted;
   bool initialized;           // that export has been entered
   smelt_status start_status;  // kept only if there is that export
+  struct smelt_life* life;    // null until a smelt_guest is wanted
+  smelt_callback_slot* callbacks;
+  uint32_t callback_count;
+  uint32_t free_callback;  // one more than the first free slot's number, or zero
 };
 
 // smelt_instance_create for the typed API. It fills the gaps in `imports` from `resolve` and then
-// from `provider`, either of which may be null.
+// from `provider`, either of which may be null, and last with the runtime's own functions.
 smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* imports,
                                  smelt_extern (*resolve)(void*, const smelt_import*),
                                  void* resolver, smelt_provider* provider,
@@ -83,7 +96,7 @@ typedef struct smelt_entry {
   void (*resume)(struct smelt_entry* entry);
   bool for_exceptions;  // a guest is waiting here for exceptions, and traps pass it by
   bool interruptible;
-  const smelt_instance* instance;  // what was called; set only if `interruptible`
+  const smelt_instance* instance;  // what the host has called, or null
   smelt_jump_buffer buffer;
 } smelt_entry;
 
@@ -133,13 +146,14 @@ __attribute__((unused)) SMELT_NOINLINE static void smelt_resume(smelt_entry* ent
   entry.resume = smelt_resume;                           \
   entry.for_exceptions = (only_exceptions);              \
   entry.interruptible = false;                           \
+  entry.instance = NULL;                                 \
   if (SMELT_SETJMP(entry.buffer)) return smelt_caught(); \
   smelt_thread.entry = &entry;                           \
   SMELT_FENCE()
 
 // SMELT_ENTER(false) for the typed API. With the builtin, the caller's arguments and its saved
 // registers go to the stack and back. This only stores the latter, and hands four integers or
-// pointers through in their registers. What a trap resumes uses none of the four.
+// pointers through in their registers. The first is the instance. What a trap resumes uses none of the four.
 #ifdef SMELT_HAS_QUICK_ENTRY
 #define SMELT_KEPT_REGISTERS(move) \
   move(rbx, 0) move(rbp, 8) move(r12, 16) move(r13, 24) move(r14, 32) move(r15, 40) move(rsp, 48)
@@ -159,6 +173,7 @@ __attribute__((unused)) static void smelt_resume_quick(smelt_entry* entry) {
   entry.outer = smelt_thread.entry;                                                                  \
   entry.resume = smelt_resume_quick;                                                                 \
   entry.for_exceptions = entry.interruptible = false;                                                \
+  entry.instance = (const smelt_instance*)(a); \
   void* buffer = entry.buffer;                                                                       \
   __asm__ volatile goto(                                                                             \
       SMELT_KEPT_REGISTERS(                                                                          \
@@ -175,7 +190,7 @@ __attribute__((unused)) static void smelt_resume_quick(smelt_entry* entry) {
   smelt_thread.entry = &entry;                                                                       \
   SMELT_FENCE()
 #else
-#define SMELT_ENTER_PASSING(a, b, c, d) SMELT_ENTER(false)
+#define SMELT_ENTER_PASSING(a, b, c, d) SMELT_ENTER(false); entry.instance = (const smelt_instance*)(a)
 #endif
 
 // May follow SMELT_ENTER, for smelt_check_interruption.
@@ -212,6 +227,20 @@ smelt_value* smelt_run_tail_calls(bool catching);
 // The slow path of an indirect call's check: traps unless `func` has this signature.
 SMELT_NOMERGE void smelt_check_callee(const smelt_func* func, const char* signature);
 
+// Traps for a call of `index`, which is past the end of a table's elements and is no callback of the
+// right type.
+SMELT_NORETURN SMELT_NOMERGE void smelt_refuse_callback(const smelt_instance* instance,
+                                                        uint64_t table_size, uint64_t index);
+
+// A host that calls guests without an entry sets this, to be left by a jump with their traps. It
+// never runs in a signal handler. An exception that nothing caught is still in flight.
+#if defined(__x86_64__) && !defined(SMELT_SANITIZED) && !defined(__CET__)
+#define SMELT_HAS_BARE_CALLS 1
+#else
+#define SMELT_HAS_BARE_CALLS 0
+#endif
+extern void (*smelt_on_bare_trap)(smelt_status status);
+
 // ---- Exceptions ----
 
 // Puts a new exception in flight and returns its payload, for the caller to fill in. Each value in
@@ -242,6 +271,10 @@ typedef struct smelt_exception {
 // Keeps a memory that nothing has used yet from moving, by reserving address space for its maximum
 // or for `most_bytes`, whichever is less. It cannot grow past that. A failure releases the memory.
 smelt_status smelt_memory_pin(smelt_memory* memory, uint64_t most_bytes);
+
+// Makes a memory with guard pages of address space that the host has reserved and will free. The
+// first `type->minimum` pages are open, and the rest of 8 GiB is closed.
+smelt_status smelt_memory_borrow(smelt_memory* memory, const smelt_memory_type* type, uint8_t* base);
 
 // ---- Segments ----
 

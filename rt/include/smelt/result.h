@@ -10,6 +10,7 @@
 #include <exception>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 namespace smelt {
@@ -110,6 +111,33 @@ __attribute__((cold, noinline)) inline Trap last_trap(smelt_status status) {
        std::mismatch(message.begin(), message.end(), full.begin(), full.end()).first ==
            message.end());
   return is_same ? std::move(*trap) : Trap(status, message);
+}
+
+// Runs a host function that gives an R or a Result<R>, and makes the guest trap if it fails. A trap
+// is raised only here, when the function's frames and every object in this one are gone, so no
+// destructor is skipped.
+template <typename R, typename Call>
+R call_for_guest(const Call& call) {
+#ifdef __cpp_exceptions
+  try {
+#endif
+    if constexpr (std::is_same_v<decltype(call()), R>) {
+      return call();
+    } else {
+      Result<R> result = call();
+      if (result) return std::move(result).value();
+      raised = result.trap();
+    }
+#ifdef __cpp_exceptions
+  } catch (const Trap& trap) {
+    raised = trap;
+  } catch (const std::exception& error) {
+    raised = Trap(SMELT_TRAP_HOST, error.what(), std::current_exception());
+  } catch (...) {
+    raised = Trap(SMELT_TRAP_HOST, smelt_status_text(SMELT_TRAP_HOST), std::current_exception());
+  }
+#endif
+  smelt_raise(raised->kind(), raised->what());
 }
 
 }  // namespace detail

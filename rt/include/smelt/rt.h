@@ -139,7 +139,11 @@ typedef struct smelt_memory {
   struct smelt_mapping* mapping;
   void* owner;  // for the host; null at first
   struct smelt_tenant* tenants;
-  bool pinned;  // set by the runtime for wasm2c hosts
+  bool pinned;    // set by the runtime for wasm2c hosts
+  bool borrowed;  // likewise: its pages are the host's
+  bool restored;  // some of its pages are a snapshot's
+  size_t held;    // without guard pages, the bytes that are mapped for it
+  struct smelt_budget* budget;
 } smelt_memory;
 
 typedef struct smelt_table_type {
@@ -156,6 +160,7 @@ typedef struct smelt_table {
   uint64_t size_limit;
   smelt_table_type type;
   void* owner;  // for the host; null at first
+  struct smelt_budget* budget;
 } smelt_table;
 
 typedef struct smelt_global {
@@ -264,8 +269,6 @@ typedef struct smelt_export {
 
 typedef struct smelt_instance smelt_instance;
 
-// The C function that holds wasm function N is named `fnN`, or `fnN_` and a readable suffix. Copies
-// that the translator or the C compiler make of it keep that prefix.
 typedef struct smelt_function_name {
   uint32_t index;
   const char* name;
@@ -289,6 +292,16 @@ typedef struct smelt_module {
   uint32_t funcs_offset;  // of the instance's smelt_funcs
   uint32_t func_count;
   const smelt_export* start_export;  // `_initialize` if it is the start function too, else null
+  uint32_t version;                  // the members below are there from 1 on
+  uint32_t dropped_offset;           // of the instance's flags for dropped segments
+  uint32_t dropped_count;
+  // For each type of function pointer, a function that calls one, named by that type's signature.
+  const smelt_export* pointer_callers;
+  uint32_t pointer_caller_count;
+  bool traps_unknown_imports;
+  // A line for each function in turn. The C function's name is `fn_` and that line, and its copies
+  // add `__` or a full stop and more.
+  const char* symbols;
 } smelt_module;
 
 // ---- Instances ----
@@ -298,6 +311,18 @@ typedef struct smelt_module {
 // start function needs it. `limits` may be null.
 smelt_status smelt_instance_create(const smelt_module* module, const smelt_extern* imports,
                                    const smelt_limits* limits, smelt_instance** instance);
+
+// A function for this import that traps when it is called, and names the import.
+smelt_extern smelt_trapping_import(const smelt_import* import);
+
+// What stand-alone Emscripten output imports beside WASI, or SMELT_MISSING. The typed API asks this
+// last, by itself.
+smelt_extern smelt_emscripten_import(const smelt_import* import);
+
+// Caps the bytes of all the instance's memories and tables together, imported ones included. Call
+// it before starting the instance. It fails if they are larger already. An instance that imports a
+// capped memory or table shares that cap, which this can then only lower.
+smelt_status smelt_instance_limit(smelt_instance* instance, uint64_t total_bytes);
 
 // Initialises globals, tables and memories, runs the start function, and then calls the export
 // `_initialize` if there is one that takes and returns nothing. Call it once, before any export.
@@ -341,6 +366,17 @@ smelt_status smelt_invoke(smelt_instance* instance, const smelt_export* which, s
 
 // Calls `body(argument)` and catches any trap raised inside it.
 smelt_status smelt_protect(void (*body)(void*), void* argument);
+
+// Refers to an instance, and can tell when that is gone. It may be copied, and needs no freeing.
+typedef struct smelt_guest {
+  struct smelt_life* life;
+  uint64_t generation;
+} smelt_guest;
+
+smelt_guest smelt_guest_of(smelt_instance* instance);
+
+// Null once the instance is destroyed, and for a smelt_guest of zeros.
+smelt_instance* smelt_guest_instance(smelt_guest guest);
 
 // ---- Interruption ----
 

@@ -84,13 +84,47 @@ void smelt_w2c_call_host_catching(smelt_w2c_host_invoker invoke, const wasm_rt_f
 
 // ---- Instances ----
 
+// Of the latest module that exceptions can come out of. A bare call has no way to name its own.
+static const smelt_w2c_types* latest_throwing;
+
+static void leave_bare_call(smelt_status status) {
+  const smelt_w2c_types* types = __atomic_load_n(&latest_throwing, __ATOMIC_ACQUIRE);
+  if (status == SMELT_TRAP_UNCAUGHT_EXCEPTION && smelt_thread.exception && types) {
+    smelt_w2c_take_exception(types);
+    wasm_rt_throw();
+  }
+  smelt_thread.exception = NULL;
+  wasm_rt_trap(trap_for(status));
+}
+
+typedef struct {
+  uint32_t count;
+  smelt_memory* memories[];
+} borrowed_list;
+
 smelt_instance* smelt_w2c_create(const smelt_module* module, const smelt_extern* imports,
                                  const char* name) {
   smelt_instance* instance = NULL;
   if (smelt_instance_create(module, imports, NULL, &instance) != SMELT_OK) {
     smelt_w2c_die("%s: %s", name, smelt_last_message());
   }
+  // The host may free its other memories before the instance, so these are noted now.
+  borrowed_list* borrowed =
+      smelt_w2c_allocate(1, sizeof *borrowed + module->import_count * sizeof(smelt_memory*));
+  for (uint32_t i = 0; i < module->import_count; ++i) {
+    if (imports[i].kind == SMELT_MEMORY && imports[i].as.memory->borrowed)
+      borrowed->memories[borrowed->count++] = imports[i].as.memory;
+  }
+  instance->provided = borrowed;
+  if (SMELT_HAS_BARE_CALLS) __atomic_store_n(&smelt_on_bare_trap, leave_bare_call, __ATOMIC_RELAXED);
   return instance;
+}
+
+void smelt_w2c_destroy(smelt_instance* instance) {
+  const borrowed_list* borrowed = instance ? instance->provided : NULL;
+  for (uint32_t i = 0; borrowed && i < borrowed->count; ++i)
+    smelt_w2c_return_memory(borrowed->memories[i]);
+  smelt_instance_destroy(instance);
 }
 
 static void invoke_start(const smelt_func* func, smelt_value* values) {
@@ -100,5 +134,6 @@ static void invoke_start(const smelt_func* func, smelt_value* values) {
 }
 
 void smelt_w2c_start(smelt_instance* instance, const smelt_w2c_types* throwing) {
+  if (throwing) __atomic_store_n(&latest_throwing, throwing, __ATOMIC_RELEASE);
   smelt_w2c_call_guest(invoke_start, &(smelt_func){.context = instance}, NULL, throwing);
 }

@@ -18,6 +18,7 @@ SMELT_NORETURN __attribute__((format(printf, 1, 2))) void smelt_w2c_die(const ch
 void* smelt_w2c_allocate(size_t count, size_t size);  // zeroed
 
 smelt_w2c_handle smelt_w2c_seal(void* object);
+bool smelt_w2c_is_sealed(smelt_w2c_handle handle);
 void* smelt_w2c_unseal(smelt_w2c_handle handle, const char* what);
 
 // ---- Function types and references ----
@@ -71,7 +72,7 @@ void smelt_w2c_call_host_catching(smelt_w2c_host_invoker invoke, const wasm_rt_f
 static inline void smelt_w2c_call_host(smelt_w2c_host_invoker invoke,
                                        const wasm_rt_funcref_t* callee, smelt_value* values) {
   smelt_entry* entry = smelt_thread.entry;
-  if (SMELT_UNLIKELY(entry->for_exceptions)) {
+  if (SMELT_UNLIKELY(entry && entry->for_exceptions)) {
     smelt_w2c_call_host_catching(invoke, callee, values);
     return;
   }
@@ -84,6 +85,7 @@ static inline void smelt_w2c_call_host(smelt_w2c_host_invoker invoke,
 
 smelt_instance* smelt_w2c_create(const smelt_module* module, const smelt_extern* imports,
                                  const char* name);
+void smelt_w2c_destroy(smelt_instance* instance);
 void smelt_w2c_start(smelt_instance* instance, const smelt_w2c_types* throwing);
 
 // ---- Exceptions ----
@@ -102,6 +104,7 @@ void smelt_w2c_drop_exception(void);
 // A memory's `owner` is the view that guests keep current: a wasm_rt_memory_t, or its shared twin.
 void smelt_w2c_export_memory(void* view, smelt_memory* memory, uint64_t max_pages);
 smelt_memory* smelt_w2c_import_memory(void* view, bool shared, const char* what);
+void smelt_w2c_return_memory(smelt_memory* memory);  // undoes an import of a borrowed one
 uint64_t smelt_w2c_memory_grow(smelt_memory* memory, uint64_t pages);
 
 // ---- Tables ----

@@ -106,8 +106,12 @@ smelt_w2c_handle smelt_w2c_seal(void* object) {
   return (smelt_w2c_handle){object, (uintptr_t)object ^ (uintptr_t)UINT64_C(0x9e3779b97f4a7c15)};
 }
 
+bool smelt_w2c_is_sealed(smelt_w2c_handle handle) {
+  return handle.seal == smelt_w2c_seal(handle.object).seal;
+}
+
 void* smelt_w2c_unseal(smelt_w2c_handle handle, const char* what) {
-  if (handle.seal != smelt_w2c_seal(handle.object).seal) {
+  if (!smelt_w2c_is_sealed(handle)) {
     smelt_w2c_die("%s comes neither from a wasm_rt_allocate_ function nor from a live instance",
                   what);
   }

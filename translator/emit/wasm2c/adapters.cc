@@ -27,7 +27,7 @@ class Convention {
     const Types& params = signature_.params;
     const Types& results = signature_.results;
     std::string text =
-        fmt::format("\nstatic {} {}(void* callee{}) {{\n  smelt_value values[{}];\n", result(),
+        fmt::format("\n{}static {} {}(void* callee{}) {{\n  smelt_value values[{}];\n", stock_ ? "SMELT_NOINLINE " : "", result(),
                     name, parameters(), std::max({params.size(), results.size(), std::size_t{1}}));
     for (std::size_t i = 0; i < params.size(); ++i) text += store(params, i, fmt::format("l{}", i));
     text += fmt::format("  {};\n", call);
@@ -95,8 +95,8 @@ std::string adapters_for(const ir::Module& module, const Interface& interface, I
   const ir::Signature& signature = module.types[type];
   const Convention stock(signature, true);
   const Convention native(signature, false);
-  const std::string call_guest = interface.hidden(fmt::format("call_guest{}", type));
-  const std::string call_host = interface.hidden(fmt::format("call_host{}", type));
+  const std::string call_guest = interface.hidden_for_type("call_guest", type);
+  const std::string call_host = interface.hidden_for_type("call_host", type);
   return fmt::format("\n// {}\n", module.types.text(signature)) +
          (signature.results.size() > 1 ? emit::tuple_definition(signature) : "") +
          native.caller(call_guest) +
@@ -120,11 +120,11 @@ std::string type_id(const std::string& signature) {
 }  // namespace
 
 std::string to_guest(const Interface& interface, Index type) {
-  return interface.hidden(fmt::format("to_guest{}", type));
+  return interface.hidden_for_type("to_guest", type);
 }
 
 std::string to_host(const Interface& interface, Index type) {
-  return interface.hidden(fmt::format("to_host{}", type));
+  return interface.hidden_for_type("to_host", type);
 }
 
 // An exception from an import of any other module goes over its frames as the host's own jump.
@@ -137,10 +137,9 @@ std::string adapters(const ir::Module& module, const Interface& interface) {
   std::string text;
   for (Index type = 0; type < module.types.size(); ++type) {
     const ir::Signature& signature = module.types[type];
-    if (!has_stock_form(signature) || !sorted.emplace(module.types.code(signature), type).second)
-      continue;
-    text += adapters_for(module, interface, type);
+    if (has_stock_form(signature)) sorted.emplace(module.types.code(signature), type);
   }
+  for (const auto& [code, type] : sorted) text += adapters_for(module, interface, type);
   text += fmt::format("\nstatic const smelt_w2c_type {}[] = {{\n", interface.hidden("type_list"));
   for (const auto& [code, type] : sorted) {
     text += fmt::format("  {{{}, {}, (wasm_rt_function_ptr_t){}, (smelt_code){}}},\n",

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "translator/emit/names.h"
 #include "translator/emit/unit.h"
 #include "translator/emit/wasm2c/adapters.h"
@@ -26,7 +28,7 @@ constexpr std::string_view kLifetime = R"(
 }}
 
 void {free}({instance}* instance) {{
-{close_views}  smelt_instance_destroy(instance->smelt);
+{close_views}  smelt_w2c_destroy(instance->smelt);
   instance->smelt = NULL;
 }}
 
@@ -41,8 +43,8 @@ wasm_rt_func_type_t {get_func_type}(uint32_t param_count, uint32_t result_count,
 
 class GlueWriter {
  public:
-  GlueWriter(const ir::Module& module, const Interface& interface)
-      : module_(module), interface_(interface), description_(interface.native + "_module") {}
+  GlueWriter(emit::Unit& unit, const Interface& interface)
+      : unit_(unit), module_(unit.module), interface_(interface), description_(interface.native + "_module") {}
 
   std::string write() {
     out_ = adapters(module_, interface_) + "\n";
@@ -128,6 +130,31 @@ class GlueWriter {
 
   // ---- Exports ----
 
+  // Whether stock and smelt pass its values alike, and no exception needs an entry to stop it.
+  [[nodiscard]] bool can_be_bare(Index function) const {
+    const ir::Signature& signature = module_.signature_of(function);
+    return !module_.uses_exceptions && signature.results.size() < 2 &&
+           std::ranges::count(signature.params, ir::kFuncRef) == 0 &&
+           std::ranges::count(signature.results, ir::kFuncRef) == 0;
+  }
+
+  void add_call(Index function, const std::string& symbol) {
+    const Index type = module_.functions[function].type;
+    const ir::Signature& signature = module_.types[type];
+    const std::string adapted = fmt::format("{}({}{})", to_guest(interface_, type), unit_.func(function),
+                                            emit::argument_list(signature));
+    const bool is_void = signature.results.empty();
+    std::string statements = fmt::format("  {}{};\n", is_void ? "" : "return ", adapted);
+    if (can_be_bare(function)) {
+      statements = fmt::format("  if (!SMELT_W2C_CAN_CALL_BARE()) {{\n  {}{}  }}\n{}{}", statements,
+                               is_void ? "    return;\n" : "", unit_.guest_call(function),
+                               unit_.return_result(type));
+    }
+    out_ += fmt::format("\n{0} {1}({2}* instance{3}) {{\n  {4}* self = ({4}*)instance->smelt;\n{5}}}\n",
+                        stock_result(signature), symbol, interface_.instance,
+                        stock_parameters(signature, true), unit_.name("instance"), statements);
+  }
+
   void add_export(Index position) {
     const ir::Export& exported = module_.exports[position];
     const std::string& symbol = interface_.exports[position].symbol;
@@ -136,13 +163,7 @@ class GlueWriter {
     if (exported.kind == Kind::Tag) {
       out_ += fmt::format("\nconst wasm_rt_tag_t {} = {};\n", symbol, own_tag(exported.index));
     } else if (exported.kind == Kind::Func) {
-      const Index type = module_.functions[exported.index].type;
-      const ir::Signature& signature = module_.types[type];
-      out_ +=
-          fmt::format("\n{} {}({}* instance{}) {{\n  {}{}((void*)smelt_w2c_exported({}){});\n}}\n",
-                      stock_result(signature), symbol, interface_.instance,
-                      stock_parameters(signature, true), signature.results.empty() ? "" : "return ",
-                      to_guest(interface_, type), arguments, emit::argument_list(signature));
+      add_call(exported.index, symbol);
     } else {
       out_ += fmt::format("\n{}* {}({}* instance) {{ return {}; }}\n",
                           object_type(module_, exported.kind, exported.index), symbol,
@@ -176,6 +197,7 @@ class GlueWriter {
     return pointer;
   }
 
+  emit::Unit& unit_;
   const ir::Module& module_;
   const Interface& interface_;
   std::string description_;
@@ -186,8 +208,8 @@ class GlueWriter {
 
 }  // namespace
 
-std::string glue(const ir::Module& module, const Interface& interface) {
-  return GlueWriter(module, interface).write();
+std::string glue(emit::Unit& unit, const Interface& interface) {
+  return GlueWriter(unit, interface).write();
 }
 
 }  // namespace smelt::wasm2c

@@ -3,11 +3,12 @@
 
 #include <string>
 
+#include "translator/emit/unit.h"
 #include "translator/emit/wasm2c/interface.h"
 
 namespace smelt::wasm2c {
 
 // The module has been optimised, and has an import for each tag of its own after the interface's.
-std::string glue(const ir::Module& module, const Interface& interface);
+std::string glue(emit::Unit& unit, const Interface& interface);
 
 }  // namespace smelt::wasm2c

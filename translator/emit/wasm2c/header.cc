@@ -13,7 +13,7 @@ using ir::Index;
 using ir::Kind;
 
 constexpr std::string_view kHeader =
-    R"(// A WebAssembly module behind wasm2c's interface, translated by smelt. Do not edit.
+    R"(// A WebAssembly module behind wasm2c's interface.
 #ifndef {guard}
 #define {guard}
 

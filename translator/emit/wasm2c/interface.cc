@@ -77,6 +77,10 @@ std::string Interface::hidden(std::string_view what) const {
   return fmt::format("{}_w2c_{}", native, what);
 }
 
+std::string Interface::hidden_for_type(std::string_view what, ir::Index type) const {
+  return hidden(fmt::format("{}_{}", what, type_stems[type]));
+}
+
 std::string Interface::instantiate_head() const {
   std::string head = fmt::format("void {}({}* instance", function("instantiate"), instance);
   for (const auto& [_, source] : sources)

@@ -59,6 +59,7 @@ struct Interface {
   std::vector<Export> exports;            // likewise
   std::vector<Constant> constants;
   std::map<Item, View> views;
+  std::vector<std::string> type_stems;  // once the passes have run
   bool shows_funcref = false;  // functions of other modules can get in
 
   // "wasm2c_M_free".
@@ -66,6 +67,7 @@ struct Interface {
 
   // A name for the glue's own use.
   [[nodiscard]] std::string hidden(std::string_view what) const;
+  [[nodiscard]] std::string hidden_for_type(std::string_view what, ir::Index type) const;
 
   [[nodiscard]] std::string instantiate_head() const;
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "translator/emit/emit.h"
 #include "translator/emit/wasm2c/glue.h"
 #include "translator/emit/wasm2c/header.h"
 #include "translator/emit/wasm2c/interface.h"
@@ -32,7 +33,7 @@ void relax_imports(ir::Module& module) {
 
 std::string prelude(const ir::Module& module, const Interface& interface) {
   return fmt::format(
-      "// Written by smelt wasm2c. Compile it with the runtime in `smelt wasm2c --runtime-dir`.\n"
+      "// Compile this with the runtime in `smelt wasm2c --runtime-dir`.\n"
       "#define SMELT_W2C_TYPES {}\n"
       "#define SMELT_W2C_NEEDS_GUARD_PAGES {:d}\n"
       "#include \"wasm-rt-module.h\"\n",
@@ -46,20 +47,22 @@ std::string text_or_include(const std::string& text, const std::string& file) {
 }  // namespace
 
 Files translate(ir::Module module, const Options& options) {
-  const Interface interface(module, options.module_name);
+  Interface interface(module, options.module_name);
   Files files;
-  files.header = header(module, interface);
+  files.header = emit::banner(options.origin) + header(module, interface);
 
   relax_imports(module);
   optimize(module, options.optimize);
-  files.prelude = prelude(module, interface);
-  files.units = emit_c(module, {.name = interface.native, .unit_count = options.unit_count}).units;
-
-  files.units.front() +=
-      "\n" + text_or_include(files.header, options.header_file) + glue(module, interface);
-  for (std::string& unit : files.units) {
-    unit.insert(0, text_or_include(files.prelude, options.prelude_file) + "\n");
-  }
+  const std::string bare_prelude = prelude(module, interface);
+  files.prelude = emit::banner(options.origin) + bare_prelude;
+  const auto first_unit_end = [&](emit::Unit& unit) {
+    interface.type_stems = unit.plan.symbols.types;
+    return "\n" + text_or_include(files.header, options.header_file) + glue(unit, interface);
+  };
+  files.units = emit::emit_with(module, {.name = interface.native, .origin = options.origin, .unit_count = options.unit_count}, first_unit_end).units;
+  const std::string banner = emit::banner(options.origin);
+  for (std::string& unit : files.units)
+    unit.insert(banner.size(), text_or_include(bare_prelude, options.prelude_file));
   return files;
 }
 

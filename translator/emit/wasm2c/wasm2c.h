@@ -13,6 +13,7 @@ namespace smelt::wasm2c {
 
 struct Options {
   std::string module_name;  // any bytes
+  std::string origin;       // as in EmitOptions
   std::size_t unit_count = 1;
   // The names under which the units include Files::header and Files::prelude. If one is empty, that
   // text is part of the units instead.

@@ -5,8 +5,8 @@
 namespace smelt::emit::x64 {
 namespace {
 
-constexpr std::int32_t kInstanceHead = 32;
-constexpr std::int32_t kMemoryBytes = 80;
+constexpr std::int32_t kInstanceHead = 56;
+constexpr std::int32_t kMemoryBytes = 96;
 constexpr std::int32_t kPointerBytes = 8;
 
 }  // namespace
