@@ -72,7 +72,8 @@ void name_library(Request& request, const fs::path& module) {
     if (word == "--trap-unknown-imports") continue;
     throw UsageError(word + " is a run option; a library's host decides such things itself");
   }
-  request.options.passes.optimize.traps_unknown_imports = request.options.run.trap_unknown_imports();
+  request.options.passes.optimize.traps_unknown_imports =
+      request.options.run.trap_unknown_imports();
   check_prefix(request.name);
   std::string stem = library_stem(request.output);
   if (request.output.empty()) {
@@ -131,9 +132,9 @@ void add_sources(PendingFiles& files, const targets::Sources& sources, const fs:
 void train(const Input& input, const Request& request, const targets::Cache& cache,
            ProgramOptions& options) {
   OptimizeOptions& optimize = options.passes.optimize;
-  targets::Trained trained =
-      targets::train(read_program(input, options.run, options.passes.renames), optimize, options.compiler, cache,
-                     {options.run.words(), request.training, Stream::Discard});
+  targets::Trained trained = targets::train(
+      read_program(input, options.run, options.passes.renames), optimize, options.compiler, cache,
+      {options.run.words(), request.training, Stream::Discard});
   if (!trained.run.ok()) throw Error("the training run " + trained.run.ending());
   if (optimize.profile) {
     for (const auto& [fingerprint, function] : *optimize.profile)

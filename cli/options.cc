@@ -119,19 +119,21 @@ void add_pass_options(Parser& parser, OptimizeOptions& options) {
 }
 
 void add_rename_options(Parser& parser, Renames& renames) {
-  parser.option("--rename-import", "OLD=NEW", "Rename an import, MODULE::NAME, or a whole MODULE",
+  parser.option(
+      "--rename-import", "OLD=NEW", "Rename an import, MODULE::NAME, or a whole MODULE",
+      [&renames](const std::string& text) {
+        auto [from, to] = split_rename(text, "--rename-import");
+        const auto name = split_off_name(from);
+        const auto new_name = split_off_name(to);
+        if (name.has_value() != new_name.has_value()) {
+          throw UsageError("--rename-import takes MODULE::NAME=MODULE::NAME or MODULE=MODULE");
+        }
+        renames.imports.push_back({from, to, name, new_name});
+      });
+  parser.option("--rename-export", "OLD=NEW", "Rename an export",
                 [&renames](const std::string& text) {
-                  auto [from, to] = split_rename(text, "--rename-import");
-                  const auto name = split_off_name(from);
-                  const auto new_name = split_off_name(to);
-                  if (name.has_value() != new_name.has_value()) {
-                    throw UsageError("--rename-import takes MODULE::NAME=MODULE::NAME or MODULE=MODULE");
-                  }
-                  renames.imports.push_back({from, to, name, new_name});
+                  renames.exports.push_back(split_rename(text, "--rename-export"));
                 });
-  parser.option("--rename-export", "OLD=NEW", "Rename an export", [&renames](const std::string& text) {
-    renames.exports.push_back(split_rename(text, "--rename-export"));
-  });
 }
 
 void add_pass_options(Parser& parser, PassOptions& options) {
@@ -156,10 +158,12 @@ targets::Words translation_words(const PassOptions& options) {
   if (optimize.traps_unknown_imports) words.emplace_back("--trap-unknown-imports");
   if (optimize.quick) words.emplace_back("--quick");
   if (optimize.part_size != 0) words.push_back(fmt::format("--part-size={}", optimize.part_size));
-  for (const std::string& name : optimize.disabled_passes) words.push_back("--disable-pass=" + name);
+  for (const std::string& name : optimize.disabled_passes)
+    words.push_back("--disable-pass=" + name);
   for (const Renames::Import& rule : options.renames.imports) {
-    words.push_back(fmt::format("--rename-import={}{}={}{}", rule.module, rule.name ? "::" + *rule.name : "",
-                                rule.new_module, rule.new_name ? "::" + *rule.new_name : ""));
+    words.push_back(fmt::format("--rename-import={}{}={}{}", rule.module,
+                                rule.name ? "::" + *rule.name : "", rule.new_module,
+                                rule.new_name ? "::" + *rule.new_name : ""));
   }
   for (const auto& [from, to] : options.renames.exports)
     words.push_back(fmt::format("--rename-export={}={}", from, to));

@@ -138,7 +138,8 @@ int translate_command(Parser& parser) {
   target.add_to(parser);
   add_pass_options(parser, passes);
   add_callbacks_option(parser, passes.optimize);
-  parser.flag("--trap-unknown-imports", "Let imported functions that the host leaves out trap when called",
+  parser.flag("--trap-unknown-imports",
+              "Let imported functions that the host leaves out trap when called",
               passes.optimize.traps_unknown_imports);
   const std::string operand = only_module(parser.parse("MODULE"));
   target.choose(passes.optimize);
@@ -152,7 +153,8 @@ int translate_command(Parser& parser) {
   input.attribute_errors([&] {
     ir::Module module = input.read(passes.renames);
     run_passes(module, passes);
-    translation = emit_ir ? Translation{.units = {print_ir(module)}} : emit(module, output, input.origin(passes));
+    translation = emit_ir ? Translation{.units = {print_ir(module)}}
+                          : emit(module, output, input.origin(passes));
     standalone.uses_wasi = uses_wasi(module);
   });
 

@@ -179,7 +179,9 @@ int wasm2c_command(Parser& parser) {
   check_request(request);
 
   const Input input(operand);
-  wasm2c::Options options = {.origin = input.origin({request.optimize}), .unit_count = request.output_count, .optimize = request.optimize};
+  wasm2c::Options options = {.origin = input.origin({request.optimize}),
+                             .unit_count = request.output_count,
+                             .optimize = request.optimize};
   if (!is_stream(request.output)) options.header_file = request.beside_output(".h").filename();
   if (request.output_count > 1) options.prelude_file = request.beside_output("-impl.h").filename();
   wasm2c::Files files;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "library.h"
 #include "ours.h"
 #include "polled.h"
 #include "stock.h"
@@ -15,6 +16,13 @@ enum { ROUNDS = 400 };
 static ours_instance* ours;
 static polled_instance* polled;
 static w2c_stock stock;
+static library_instance* library;
+static smelt_callback callback;
+static smelt_snapshot* snapshot;
+
+// From bare.c.
+bool stock_calls(uint32_t count);
+bool layer_calls(uint32_t count);
 
 static void require(bool holds) {
   if (holds) return;
@@ -84,6 +92,37 @@ static bool our_batch(void) {
   return has_data;
 }
 
+static void bare_stock(uint32_t count) { require(stock_calls(count)); }
+static void bare_layer(uint32_t count) { require(layer_calls(count)); }
+
+static uint32_t (*volatile native_next)(void*, uint32_t) = next;
+
+static void back_native(uint32_t count) {
+  uint32_t value = 0;
+  for (uint32_t i = 0; i < count; ++i) value = native_next(NULL, value);
+  require(value == count);
+}
+
+static void back_ours(uint32_t count) {
+  uint32_t value = 0;
+  require(library_call_repeat(library, callback.pointer, count, &value) == SMELT_OK &&
+          value == count);
+}
+
+static bool use(library_instance* instance) {
+  return library_get_memory(instance)->base[0x100000] == 7 &&
+         library_call_dirty(instance) == SMELT_OK;
+}
+
+static bool use_new(const smelt_snapshot* from) {
+  library_instance* made = NULL;
+  smelt_status status =
+      from ? library_create_from(from, NULL, NULL, &made) : library_create(NULL, NULL, &made);
+  bool good = status == SMELT_OK && use(made);
+  library_destroy(made);
+  return good;
+}
+
 // `step` is true if iteration `i` gave the right answer. It has `out` for a result.
 #define CASE(name, step)                                  \
   static void name(uint32_t count) {                      \
@@ -103,6 +142,10 @@ CASE(make_ours, our_instance())
 CASE(make_stock, stock_instance())
 CASE(batch_ours, our_batch())
 CASE(batch_stock, stock_batch())
+CASE(fresh_created, use_new(NULL))
+CASE(fresh_copied, use_new(snapshot))
+CASE(fresh_restored,
+     use(library) && smelt_snapshot_restore(snapshot, library_guest(library)) == SMELT_OK)
 
 typedef struct {
   const char* name;
@@ -126,6 +169,14 @@ static timing pairs[][2] = {
     {{"wasm2c", make_stock, 100, 1, 0},
      {"Creating and destroying an instance", make_ours, 100, 1, 0}},
     {{"wasm2c", batch_stock, 1, BATCH, 0}, {"The same, 256 at a time", batch_ours, 1, BATCH, 0}},
+    {{"a native indirect call", back_native, 200000, 1, 0},
+     {"A callback", back_ours, 200000, 1, 0}},
+    {{"wasm2c", bare_stock, 200000, 1, 0},
+     {"A call through the wasm2c layer", bare_layer, 200000, 1, 0}},
+    {{"creating and initialising it", fresh_created, 1, 1, 0},
+     {"Writing 64 KiB of a 16 MiB instance, and restoring it", fresh_restored, 20, 1, 0}},
+    {{"creating and initialising it", fresh_created, 1, 1, 0},
+     {"The same, with a new instance from the snapshot", fresh_copied, 20, 1, 0}},
 };
 
 static double now(void) {
@@ -146,6 +197,9 @@ int main(void) {
   wasm2c_stock_instantiate(&stock, NULL);
   require(ours_create(&imports, NULL, &ours) == SMELT_OK);
   require(polled_create(&(polled_imports){.import_env_next = next}, NULL, &polled) == SMELT_OK);
+  require(library_create(NULL, NULL, &library) == SMELT_OK);
+  require(library_callback_i_i(library, next, NULL, &callback) == SMELT_OK);
+  require(smelt_snapshot_create(library_guest(library), &snapshot) == SMELT_OK);
 
   const size_t count = sizeof pairs / sizeof *pairs;
   for (size_t round = 0; round < ROUNDS; ++round) {
@@ -154,7 +208,7 @@ int main(void) {
   puts("| What | smelt | Against | Its time | Ratio |\n|---|--:|---|--:|--:|");
   for (size_t i = 0; i < count; ++i) {
     const timing* pair = pairs[i];
-    printf("| %s | %.1f ns | %s | %.1f ns | %.2f |\n", pair[1].name, pair[1].best, pair[0].name,
+    printf("| %s | %.1f ns | %s | %.1f ns | %.3g |\n", pair[1].name, pair[1].best, pair[0].name,
            pair[0].best, pair[1].best / pair[0].best);
   }
   return 0;

@@ -9,7 +9,7 @@ configure_file(${STB_DIR}/stb_image.h stb_image.c COPYONLY)
 smelt_add_module(decoder
   SOURCES stb_image.c
   DEFINITIONS STB_IMAGE_IMPLEMENTATION STBI_NO_STDIO
-  EXPORTS stbi_load_from_memory stbi_failure_reason)
+  EXPORTS stbi_load_from_memory)
 
 add_executable(describe describe.cc)
 target_compile_features(describe PRIVATE cxx_std_17)

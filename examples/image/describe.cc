@@ -22,7 +22,7 @@ static void describe(const decoder_Instance& stb, const std::string& path) {
 
   const auto grey = stb.pointer<std::uint8_t>(
       *stb.call_stbi_load_from_memory(input, input.size(), width, height, 0, 1));
-  if (!grey) throw smelt::Trap(*stb.pointer<char>(*stb.call_stbi_failure_reason()).string());
+  if (!grey) throw smelt::Trap("is not an image that stb_image can read");
 
   const std::uint64_t columns = *width.read();
   const std::uint64_t rows = *height.read();

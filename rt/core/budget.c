@@ -74,5 +74,6 @@ smelt_status smelt_instance_limit(smelt_instance* instance, uint64_t total_bytes
   smelt_budget_leave(budget, 0);
   if (fits) return SMELT_OK;
   return smelt_fail(SMELT_ERROR_RESOURCES,
-                    "the memories and tables together exceed the limit of %" PRIu64 " bytes", limit);
+                    "the memories and tables together exceed the limit of %" PRIu64 " bytes",
+                    limit);
 }

@@ -114,7 +114,8 @@ static smelt_status find_heap(smelt_life* life) {
 // Calls `malloc` or `free`, whose one value is as wide as a pointer.
 static smelt_status call_heap(const smelt_life* life, const smelt_export* which, uint64_t* number) {
   bool is64 = life->memory->type.is64;
-  smelt_value value = is64 ? (smelt_value){.i64 = *number} : (smelt_value){.i32 = (uint32_t)*number};
+  smelt_value value =
+      is64 ? (smelt_value){.i64 = *number} : (smelt_value){.i32 = (uint32_t)*number};
   smelt_status status = smelt_invoke(life->instance, which, &value);
   *number = is64 ? value.i64 : value.i32;
   return status;
@@ -157,7 +158,8 @@ smelt_status smelt_buffer_free(smelt_buffer* buffer) {
   smelt_buffer old = *buffer;
   *buffer = (smelt_buffer){0};
   smelt_life* life = old.span.guest.life;
-  if (old.span.address == 0 || !smelt_guest_instance(old.span.guest) || life->resets != old.resets) {
+  if (old.span.address == 0 || !smelt_guest_instance(old.span.guest) ||
+      life->resets != old.resets) {
     return SMELT_OK;
   }
   smelt_status status = find_heap(life);

@@ -98,7 +98,8 @@ static uintptr_t end_of_guests(void) {
   }
   const smelt_entry* outermost = smelt_thread.entry;
   while (outermost->outer) outermost = outermost->outer;
-  return smelt_thread.scan_end > (uintptr_t)outermost ? smelt_thread.scan_end : (uintptr_t)outermost;
+  return smelt_thread.scan_end > (uintptr_t)outermost ? smelt_thread.scan_end
+                                                      : (uintptr_t)outermost;
 }
 
 // Returns how many bytes it scanned.

@@ -55,7 +55,8 @@ smelt_extern smelt_instance_export(smelt_instance* instance, const smelt_export*
     case SMELT_MEMORY: result.as.memory = smelt_object_of(instance, item); break;
     case SMELT_TAG: result.as.tag = smelt_object_of(instance, item); break;
     default:
-      result.as.global = (smelt_global){smelt_object_of(instance, item), item->type, item->is_mutable};
+      result.as.global =
+          (smelt_global){smelt_object_of(instance, item), item->type, item->is_mutable};
   }
   return result;
 }

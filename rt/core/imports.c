@@ -1,5 +1,5 @@
-// Whether what a host gives matches a module's imports (specification, section 3.3), and the message
-// if it does not.
+// Whether what a host gives matches a module's imports (specification, section 3.3), and the
+// message if it does not.
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -94,7 +94,8 @@ smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* impor
     if (!imports[i].kind && resolve) imports[i] = resolve(resolver, import);
     if (!imports[i].kind && provider) imports[i] = provider->resolve(state, import);
     if (!imports[i].kind) imports[i] = smelt_emscripten_import(import);
-    if (!imports[i].kind && module->traps_unknown_imports) imports[i] = smelt_trapping_import(import);
+    if (!imports[i].kind && module->traps_unknown_imports)
+      imports[i] = smelt_trapping_import(import);
   }
   smelt_status status = smelt_instance_create(module, imports, limits, instance);
   if (status != SMELT_OK) {
@@ -109,7 +110,8 @@ smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* impor
 
 static void release_contents(smelt_instance* instance) {
   const smelt_module* module = instance->module;
-  for (uint32_t i = 0; i < smelt_item_count(module); ++i) release(instance, smelt_item_at(module, i));
+  for (uint32_t i = 0; i < smelt_item_count(module); ++i)
+    release(instance, smelt_item_at(module, i));
   if (instance->life) smelt_end_life(instance->life);
   free(instance->callbacks);
   free(instance->provided);

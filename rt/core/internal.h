@@ -66,7 +66,7 @@ smelt_status smelt_check_imports(const smelt_module* module, const smelt_extern*
 typedef struct smelt_life {
   uint64_t generation;
   smelt_instance* instance;
-  smelt_memory* memory;                  // its first, or null
+  smelt_memory* memory;                    // its first, or null
   const smelt_export *allocate, *release;  // `malloc` and `free`, once they are needed
   uint64_t resets;
   struct smelt_life* next_unused;

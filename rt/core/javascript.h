@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define SMELT_NEEDS_JAVASCRIPT                                                                 \
+#define SMELT_NEEDS_JAVASCRIPT                                                                \
   "This module needs the JavaScript that was built with it. Build it for WASI instead; with " \
   "Emscripten that is -sSTANDALONE_WASM, without exceptions or setjmp in JavaScript."
 

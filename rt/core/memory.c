@@ -148,11 +148,13 @@ smelt_status smelt_memory_pin(smelt_memory* memory, uint64_t most_bytes) {
 }
 
 // An access can reach a few bytes further, but then its first byte faults.
-smelt_status smelt_memory_borrow(smelt_memory* memory, const smelt_memory_type* type, uint8_t* base) {
+smelt_status smelt_memory_borrow(smelt_memory* memory, const smelt_memory_type* type,
+                                 uint8_t* base) {
   const size_t reach = (size_t)(UINT64_C(8) << 30);
   *memory = (smelt_memory){.type = *type, .size_limit = size_limit(type, NULL), .borrowed = true};
   if (!type->guarded || type->minimum > memory->size_limit >> 16 || !smelt_is_mapped(base, reach)) {
-    return smelt_fail_with(SMELT_ERROR_RESOURCES, "it is not 8 GiB of address space for guard pages");
+    return smelt_fail_with(SMELT_ERROR_RESOURCES,
+                           "it is not 8 GiB of address space for guard pages");
   }
   memory->base = base;
   memory->size = type->minimum << 16;

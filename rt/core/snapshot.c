@@ -92,8 +92,8 @@ smelt_status smelt_snapshot_create(smelt_guest guest, smelt_snapshot** snapshot)
   smelt_snapshot* made = aligned_alloc(_Alignof(smelt_snapshot), size);
   if (!made) return smelt_fail_with(SMELT_ERROR_RESOURCES, no_room);
   memset(made, 0, size);
-  *made = (smelt_snapshot){module, (uintptr_t)instance, instance->initialized, instance->start_status,
-                           malloc((size_t)module->dropped_count + 1)};
+  *made = (smelt_snapshot){module, (uintptr_t)instance, instance->initialized,
+                           instance->start_status, malloc((size_t)module->dropped_count + 1)};
   const char* problem = made->dropped ? NULL : no_room;
   for (uint32_t i = 0; !problem && i < smelt_item_count(module); ++i) {
     problem = save_item(instance, smelt_item_at(module, i), &made->items[i]);

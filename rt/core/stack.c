@@ -71,6 +71,7 @@ static span* find_stack(uintptr_t here) {
 // ---- Limits ----
 
 static void adopt(const span* stack) {
+  smelt_thread.typed_room = smelt_thread.bare_room = 0;
   smelt_thread.stack_limit = stack->limit;
   smelt_thread.stack_room = stack->limit < stack->top ? stack->top - stack->limit : 0;
 }

@@ -10,8 +10,8 @@
 static void trap_on_import(void* context) {
   const smelt_import* import = context;
   char message[200];
-  (void)snprintf(message, sizeof message, "called the unresolved import %s.%s", import->module.bytes,
-                 import->name.bytes);
+  (void)snprintf(message, sizeof message, "called the unresolved import %s.%s",
+                 import->module.bytes, import->name.bytes);
   smelt_raise(SMELT_TRAP_HOST, message);
 }
 

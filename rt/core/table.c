@@ -52,7 +52,8 @@ void smelt_table_release(smelt_table* table) {
 
 uint64_t smelt_table_grow(smelt_table* table, void* fill, uint64_t count) {
   uint64_t size = table->size;
-  if (count > table->size_limit - size || !smelt_budget_take(table->budget, count * sizeof(void*))) {
+  if (count > table->size_limit - size ||
+      !smelt_budget_take(table->budget, count * sizeof(void*))) {
     return UINT64_MAX;
   }
   void** elements =

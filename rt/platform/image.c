@@ -68,6 +68,6 @@ bool smelt_image_place(const smelt_image* image, uint8_t* base, size_t size) {
   if (size > image->size && !smelt_replace_pages(base + image->size, size - image->size)) {
     return false;
   }
-  return image->size == 0 || mmap(base, image->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
-                                  image->file, 0) != MAP_FAILED;
+  return image->size == 0 || mmap(base, image->size, PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_FIXED, image->file, 0) != MAP_FAILED;
 }

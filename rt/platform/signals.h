@@ -22,7 +22,8 @@ bool smelt_catch_faults(smelt_fault_handler handler);
 
 void smelt_take_fault(const smelt_fault* fault);
 
-// Makes the thread call `next(a, b)`, which may not return, on the stack below `sp`. Only for x86-64.
+// Makes the thread call `next(a, b)`, which may not return, on the stack below `sp`. Only for
+// x86-64.
 void smelt_redirect_fault(const smelt_fault* fault, uintptr_t sp,
                           void (*next)(uintptr_t, uintptr_t), uintptr_t a, uintptr_t b);
 

@@ -139,7 +139,8 @@ static void resolve(const smelt_module* module, call_list* trace) {
   }
   smelt_runner_name_frames(frames, trapped.count);
   for (size_t i = 0; i < trapped.count; i++) {
-    for (size_t j = frames[i].inlined_count; j-- > 0;) add_call(module, trace, frames[i].inlined[j]);
+    for (size_t j = frames[i].inlined_count; j-- > 0;)
+      add_call(module, trace, frames[i].inlined[j]);
     add_call(module, trace, frames[i].function);
   }
   trace->incomplete |= trapped.incomplete;

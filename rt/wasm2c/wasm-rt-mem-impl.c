@@ -106,9 +106,13 @@ static void allocate(void* view, uint64_t pages, uint64_t max_pages, bool is64, 
   };
   memory_link* link = smelt_w2c_allocate(1, sizeof *link);
   link->native = &link->storage;
-  if (smelt_memory_init(link->native, &type, NULL) != SMELT_OK) {
-    smelt_w2c_die("%s", smelt_last_message());
-  }
+  smelt_status status = smelt_memory_init(link->native, &type, NULL);
+#ifdef SMELT_HOST_HANDLES_FAULTS
+  // Such a host may have chosen explicit bounds because it has little address space.
+  type.guarded = false;
+  if (status != SMELT_OK) status = smelt_memory_init(link->native, &type, NULL);
+#endif
+  if (status != SMELT_OK) smelt_w2c_die("%s", smelt_last_message());
   open_view(view, link, max_pages);
 }
 
@@ -141,8 +145,9 @@ static smelt_memory* borrow(const wasm_rt_memory_t* view, const char* what) {
   if (!node) {
     borrowed_memory* made = smelt_w2c_allocate(1, sizeof *made);
     if (smelt_memory_borrow(&made->memory, &type, view->data) != SMELT_OK) {
-      smelt_w2c_die("%s comes neither from a wasm_rt_allocate_ function nor from a live instance, and %s",
-                    what, smelt_last_message());
+      smelt_w2c_die(
+          "%s comes neither from a wasm_rt_allocate_ function nor from a live instance, and %s",
+          what, smelt_last_message());
     }
     node = tsearch(made, &borrowed_memories, compare_bases);
     if (!node) smelt_w2c_die("out of memory");

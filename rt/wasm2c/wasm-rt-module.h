@@ -37,10 +37,13 @@ SMELT_HELPER ref smelt_w2c_table_callee(const smelt_table* table, u64 index,
 #define smelt_table_load(...) smelt_w2c_table_load(&SMELT_W2C_TYPES, __VA_ARGS__)
 #define smelt_memory_grow smelt_w2c_memory_grow
 
+// The usual way through one then fits a line of the instruction cache.
+#define SMELT_W2C_EXPORT __attribute__((aligned(64)))
+
 // Most calls need no entry, since a trap leaves them by the host's own jump. One that is inside
 // another's entry does need one, and so does one on a stack that has yet to be found.
-#define SMELT_W2C_CAN_CALL_BARE()                              \
-  (SMELT_HAS_BARE_CALLS && SMELT_LIKELY(!smelt_thread.entry) && \
-   SMELT_LIKELY(smelt_stack_pointer() - smelt_thread.stack_limit <= smelt_thread.stack_room))
+#define SMELT_W2C_CAN_CALL_BARE() \
+  (SMELT_HAS_BARE_CALLS &&        \
+   SMELT_LIKELY(smelt_stack_pointer() - smelt_thread.stack_limit < smelt_thread.bare_room))
 
 #endif

@@ -24,8 +24,8 @@ extern "C" {
 
 // Any of these asks for a program without a fault handler. The host's memories then have no guard
 // pages, and modules must be translated with --bounds=explicit.
-#if UINTPTR_MAX <= UINT32_MAX || !WASM_RT_USE_MMAP ||                                 \
-    (defined(WASM_RT_MEMCHECK_BOUNDS_CHECK) && WASM_RT_MEMCHECK_BOUNDS_CHECK) ||      \
+#if UINTPTR_MAX <= UINT32_MAX || !WASM_RT_USE_MMAP ||                            \
+    (defined(WASM_RT_MEMCHECK_BOUNDS_CHECK) && WASM_RT_MEMCHECK_BOUNDS_CHECK) || \
     (defined(WASM_RT_MEMCHECK_SIGNAL_HANDLER) && !WASM_RT_MEMCHECK_SIGNAL_HANDLER)
 #define SMELT_W2C_GUARD_PAGES 0
 #else

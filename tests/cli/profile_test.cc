@@ -36,8 +36,8 @@ class Profiles : public Cli {
 
 TEST_F(Profiles, OnlyWhatRanIsOptimised) {
   const std::string code = translated();
-  EXPECT_THAT(code, HasSubstr("static SMELT_UNOPTIMIZED u32 fn1_rare"));
-  EXPECT_THAT(code, HasSubstr("static u32 fn0_busy"));
+  EXPECT_THAT(code, HasSubstr("static SMELT_UNOPTIMIZED u32 fn_rare"));
+  EXPECT_THAT(code, HasSubstr("static u32 fn_busy"));
   EXPECT_THAT(code, HasSubstr("SMELT_TAKEN(!(l0 & 3u), 250)"));
 
   succeed({"build", "--profile", "m.profile", "--invoke", "f", "m.wat"});
@@ -68,7 +68,7 @@ TEST_F(Profiles, CountingKeepsTheVariableOfADispatchLoop) {
 
 TEST_F(Profiles, SeveralAddUp) {
   succeed({"profile", "-o", "zero.profile", "--invoke", "f", "m.wat", "0"});
-  EXPECT_THAT(translated("zero.profile"), HasSubstr("SMELT_UNOPTIMIZED u32 fn0_busy"));
+  EXPECT_THAT(translated("zero.profile"), HasSubstr("SMELT_UNOPTIMIZED u32 fn_busy"));
   succeed({"profile", "-o", "one.profile", "--invoke", "f", "m.wat", "1"});
   EXPECT_THAT(succeed({"translate", "--profile=zero.profile", "--profile=one.profile", "m.wat"}),
               Not(HasSubstr("SMELT_UNOPTIMIZED")));

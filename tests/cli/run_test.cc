@@ -123,5 +123,12 @@ TEST_F(RunCommand, HelpGoesToStandardOutput) {
   EXPECT_TRUE(succeed({"--version"}).starts_with("smelt "));
 }
 
+TEST_F(RunCommand, OneCapCoversAllMemories) {
+  write("m.wat", R"((import "env" "memory" (memory 1)) (memory 1)
+    (func (export "f") (result i32 i32) (memory.grow 0 (i32.const 1)) (memory.grow 1 (i32.const 1))))");
+  EXPECT_EQ(succeed({"run", "--max-total-memory=192KiB", "--invoke=f", "m.wat"}), "1\n-1\n");
+  fail(1, {"run", "--max-total-memory=100KiB", "--invoke=f", "m.wat"}, {"together exceed"});
+}
+
 }  // namespace
 }  // namespace smelt

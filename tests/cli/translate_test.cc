@@ -18,8 +18,8 @@ TEST_F(Translate, WritesCAndAHeaderThatCompileCleanly) {
 TEST_F(Translate, TheSameInputGivesTheSameBytes) {
   make_directories(path("other"));
   succeed({"translate", "hello.wat", "-o", "m.c"});
-  set_input("hello.wat");
-  succeed({"translate", "-o", "other/m.c", "-"});
+  write("other/hello.wat", read("hello.wat"));
+  succeed({"translate", "-o", "other/m.c", path("other/hello.wat")});
   EXPECT_EQ(read("m.c"), read("other/m.c"));
   EXPECT_EQ(read("m.h"), read("other/m.h"));
 }

@@ -1,7 +1,14 @@
-function(translate name)
-  add_custom_command(OUTPUT ${name}.c ${name}.h DEPENDS smelt ${name}.wat
-    COMMAND smelt translate ${ARGN} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.wat -o ${name}.c)
+function(translate_as name source)
+  add_custom_command(OUTPUT ${name}.c ${name}.h DEPENDS smelt ${source}.wat
+    COMMAND smelt translate ${ARGN} ${CMAKE_CURRENT_SOURCE_DIR}/${source}.wat -o ${name}.c)
 endfunction()
+function(translate name)
+  translate_as(${name} ${name} ${ARGN})
+endfunction()
+translate(library --callbacks)
+translate_as(moving library --callbacks --bounds=explicit)
+translate_as(lenient mutable --callbacks --trap-unknown-imports --rename-export add=append)
+translate_as(strict mutable --rename-import env::second=env::invoke_d)
 translate(plugin --interruptible)
 translate(starter --interruptible)
 translate(counter)
@@ -11,13 +18,14 @@ translate(threaded)
 translate(eager)
 
 add_library(embedding_test_modules STATIC plugin.c starter.c counter.c deep.c reactor.c
-                                          threaded.c eager.c)
+                                          threaded.c eager.c library.c moving.c lenient.c strict.c)
 target_include_directories(embedding_test_modules SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(embedding_test_modules PUBLIC smelt_wasi m PRIVATE smelt_warnings)
 
 smelt_add_test(embedding_test LIBRARIES embedding_test_modules
                SOURCES fault_test.cc initialize_test.cc interrupt_test.cc stack_test.cc
-                       wrapper_test.cc)
+                       wrapper_test.cc callback_test.cc data_test.cc imports_test.cc
+                       snapshot_test.cc)
 
 # These compile hosts of their own, among them stress.c under the sanitizers.
 smelt_add_test(hosts_test SOURCES hosts_test.cc DEPENDS embedding_test_modules)

@@ -1,4 +1,4 @@
-foreach(name IN ITEMS cmake package)
+foreach(name IN ITEMS cmake package sources)
   smelt_add_test(${name}_test DEPENDS smelt_documents SOURCES ${name}_test.cc)
   target_link_libraries(${name}_test PRIVATE outside_fixture)
 endforeach()

@@ -114,10 +114,10 @@ TEST_F(CMake, ANewProfileIsANewTranslation) {
                         "-G Ninja")
                   .ok());
   sh("cmake --build out --target m");
-  EXPECT_THAT(read("out/m.smelt/m.c"), HasSubstr("SMELT_UNOPTIMIZED void fn1_two"));
+  EXPECT_THAT(read("out/m.smelt/m.c"), HasSubstr("SMELT_UNOPTIMIZED void fn_two"));
   succeed({"profile", "--invoke", "two", "m.wat"});
   sh("cmake --build out --target m");
-  EXPECT_THAT(read("out/m.smelt/m.c"), HasSubstr("SMELT_UNOPTIMIZED void fn0_one"));
+  EXPECT_THAT(read("out/m.smelt/m.c"), HasSubstr("SMELT_UNOPTIMIZED void fn_one"));
 }
 
 TEST_F(CMake, A32BitToolchainGetsExplicitBounds) {
@@ -149,6 +149,8 @@ TEST_F(CMake, MistakesAreNamed) {
   refuses(found + "smelt_add_module(m hello.wat UNITS 0)", "UNITS is a number");
   refuses(found + "smelt_add_module(m hello.wat NAME)", "NAME needs a value");
   refuses(found + "smelt_add_module(m hello.wat BOUNDS none)", "guard or explicit");
+  refuses(found + "smelt_add_module(m EXPORTS f)", "needs a module's file, or SOURCES");
+  refuses(found + "smelt_add_module(m hello.wat EXPORTS f)", "unknown arguments for m: EXPORTS");
   refuses(found + "add_custom_target(t)\nsmelt_add_module(m t)", "the target t has no file");
   EXPECT_THAT(configure("set(CMAKE_C_FLAGS -Ofast)\n" + found).err, HasSubstr("has -Ofast"));
 

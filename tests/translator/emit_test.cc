@@ -11,7 +11,7 @@ TEST(Emit, FunctionsKeepTheirNamesAndReadAsExpressions) {
                                              .module,
                                          {});
   EXPECT_THAT(translation.units.at(0),
-              HasSubstr("u32 fn0_sum_of(wasm_instance* self, u8* mem, u32 l0, u32 l1) {\n"
+              HasSubstr("u32 fn_sum_of(wasm_instance* self, u8* mem, u32 l0, u32 l1) {\n"
                         "  return U32(l0 + 4) + (l1 << 2);\n}"));
 }
 

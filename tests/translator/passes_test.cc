@@ -192,7 +192,7 @@ TEST(Giants, OneThatMakesTailCallsIsLeftUnoptimisedWithANote) {
       R"((func $big (export "f") (param i32) (return_call $big (i32.eqz (local.get 0)))))",
       {.part_size = 2});
   const Translation translation = emit_c(optimized.module, {});
-  EXPECT_THAT(translation.units[0], HasSubstr("SMELT_UNOPTIMIZED void fn0_big"));
+  EXPECT_THAT(translation.units[0], HasSubstr("SMELT_UNOPTIMIZED void fn_big"));
   EXPECT_THAT(translation.notes, testing::Contains(HasSubstr("\"big\" is not optimised")));
 }
 

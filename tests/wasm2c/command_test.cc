@@ -139,9 +139,9 @@ TEST_F(Wasm2c, StandardOutputIsOneFileThatCompiles) {
 
 TEST_F(Wasm2c, DebugNames) {
   write("m.wat", "(module (func $secret (export \"shown\")))");
-  EXPECT_THAT(succeed({"wasm2c", "m.wat"}), HasSubstr("fn0_secret"));
+  EXPECT_THAT(succeed({"wasm2c", "m.wat"}), HasSubstr("fn_secret"));
   const std::string text = succeed({"wasm2c", "m.wat", "--no-debug-names"});
-  EXPECT_THAT(text, HasSubstr("fn0_shown"));
+  EXPECT_THAT(text, HasSubstr("fn_shown"));
   EXPECT_THAT(text, Not(HasSubstr("secret")));
 }
 

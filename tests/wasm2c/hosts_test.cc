@@ -167,6 +167,13 @@ TEST_F(Hosts, OnlyMappedMemoriesReserveAddressSpace) {
   EXPECT_TRUE(shell(limited).ok());
 }
 
+TEST_F(Hosts, AHostMayMapAMemoryAndHandleItsFaults) {
+  compare({.host = "mapped.c", .modules = {"mapped"}}, {"memory.pages: 3\n", "196608): trap"});
+  compare(
+      {.host = "mapped.c", .modules = {"mapped"}, .flags = {"-DWASM_RT_SKIP_SIGNAL_RECOVERY=1"}},
+      {"memory.pages: 3\n", "196608): trap"});
+}
+
 TEST_F(Hosts, Exceptions) {
   compare(
       {.host = "exceptions.c",

@@ -82,7 +82,8 @@ class Verifier {
         "an indirect call without its check");
     // The check of a callback leaves its pointer in the instance.
     for (Index i = body_.args(at_).back() + 1; i < at_; ++i)
-      require(!has(body_[i].op, kCalls) && body_[i].op != Op::Callee, "a call after another's check");
+      require(!has(body_[i].op, kCalls) && body_[i].op != Op::Callee,
+              "a call after another's check");
   }
 
   void check_access() const {

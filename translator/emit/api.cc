@@ -163,7 +163,8 @@ class ApiWriter {
       if (is_initialize(module_, exported)) {
         add_initialize(exported);
       } else if (exported.kind == Kind::Func) {
-        exports_ += add_call("call_" + mangle(exported.name), exported.index, names_of(exported.index));
+        exports_ +=
+            add_call("call_" + mangle(exported.name), exported.index, names_of(exported.index));
       } else {
         add_getter(exported);
       }
@@ -174,13 +175,14 @@ class ApiWriter {
     const std::string& name = unit_.plan.options.name;
     const std::string interrupts =
         module_.interruptible ? fmt::format(kInterrupts, fmt::arg("name", name)) : "";
-    return {
-        fmt::format(kHeader, fmt::arg("banner", banner(unit_.plan.options.origin)), fmt::arg("pointers", pointers), fmt::arg("name", name), fmt::arg("tuples", tuples),
-                    fmt::arg("imports", members_), fmt::arg("interrupts", interrupts),
-                    fmt::arg("exports", exports_), fmt::arg("wrapper", cxx_wrapper(module_, name))),
-        fmt::format(kLifetime, fmt::arg("name", name), fmt::arg("count", module_.imports.size()),
-                    fmt::arg("links", links_)) +
-            definitions_};
+    return {fmt::format(kHeader, fmt::arg("banner", banner(unit_.plan.options.origin)),
+                        fmt::arg("pointers", pointers), fmt::arg("name", name),
+                        fmt::arg("tuples", tuples), fmt::arg("imports", members_),
+                        fmt::arg("interrupts", interrupts), fmt::arg("exports", exports_),
+                        fmt::arg("wrapper", cxx_wrapper(module_, name))),
+            fmt::format(kLifetime, fmt::arg("name", name),
+                        fmt::arg("count", module_.imports.size()), fmt::arg("links", links_)) +
+                definitions_};
   }
 
  private:
@@ -194,18 +196,20 @@ class ApiWriter {
 
   std::string pointer_functions() {
     std::map<std::string, std::pair<Index, Index>> by_stem;
-    for (const auto& entry : module_.pointer_callers) by_stem[unit_.plan.symbols.types[entry.first]] = entry;
+    for (const auto& entry : module_.pointer_callers)
+      by_stem[unit_.plan.symbols.types[entry.first]] = entry;
     std::string text;
     for (const auto& [stem, entry] : by_stem) {
       const auto [type, caller] = entry;
       const ir::Signature& signature = module_.types[type];
-      text += fmt::format(kCallback, fmt::arg("name", unit_.plan.options.name), fmt::arg("stem", stem),
-                          fmt::arg("type", module_.types.text(signature)),
+      text += fmt::format(kCallback, fmt::arg("name", unit_.plan.options.name),
+                          fmt::arg("stem", stem), fmt::arg("type", module_.types.text(signature)),
                           fmt::arg("result", public_result(signature)),
                           fmt::arg("parameters", public_parameters(signature)),
                           fmt::arg("signature", quote(module_.types.code(signature))));
       ParameterNames names = {"pointer"};
-      for (std::size_t i = 0; i < signature.params.size(); ++i) names.push_back(fmt::format("l{}", i));
+      for (std::size_t i = 0; i < signature.params.size(); ++i)
+        names.push_back(fmt::format("l{}", i));
       text += add_call("indirect_" + stem, caller, names);
     }
     return text;
@@ -268,9 +272,10 @@ class ApiWriter {
         holds_exceptions_ ? unit_.keep_result(module_.functions[function].type,
                                               fmt::format("{}(self{})", unit_.entry(function),
                                                           argument_list(signature)))
-                          : unit_.entering_call(function);
+                          : unit_.guest_call(function);
     definitions_ += fmt::format(
-        "\nSMELT_ENTRY_FUNCTION {} {{\n  SMELT_ENTER_PASSING({});\n{}{}  SMELT_LEAVE();\n{}  "
+        "\nSMELT_ENTRY_FUNCTION {} {{\n  SMELT_ENTER_PASSING({});\n{}  "
+        "SMELT_FIND_STACK_TYPED();\n{}  SMELT_LEAVE();\n{}  "
         "return SMELT_OK;\n}}\n",
         head({}), register_arguments(signature),
         module_.interruptible ? "  SMELT_ALLOW_INTERRUPTS(&self->common);\n" : "", call, stores);

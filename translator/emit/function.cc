@@ -83,7 +83,8 @@ std::string with_hint(ir::Hint hint, const std::string& condition) {
 class FunctionWriter {
  public:
   // `type` is kNone for a helper.
-  FunctionWriter(Unit& unit, const ir::Body& body, Index type, ir::Tier tier, bool is_split, Locals locals)
+  FunctionWriter(Unit& unit, const ir::Body& body, Index type, ir::Tier tier, bool is_split,
+                 Locals locals)
       : unit_(unit),
         module_(unit.module),
         type_(type),
@@ -171,7 +172,8 @@ class FunctionWriter {
     for (const Index index : used_variables_) {
       if (index < parameter_count) continue;
       const Type type = body_.variables[index];
-      text += fmt::format("  {} {} = {};\n", c_type(type), locals_[index], size_of(type) > 8 ? "{0}" : "0");
+      text += fmt::format("  {} {} = {};\n", c_type(type), locals_[index],
+                          size_of(type) > 8 ? "{0}" : "0");
     }
     return text;
   }
@@ -320,9 +322,8 @@ class FunctionWriter {
       case Op::GlobalGet: return unit_.global(inst.global);
       case Op::GlobalSet: return set_global(i);
       case Op::Load:
-        return inst.size < size_of(inst.type)
-                   ? fmt::format("({}){}", c_type(inst.type), load(i))
-                   : load(i);
+        return inst.size < size_of(inst.type) ? fmt::format("({}){}", c_type(inst.type), load(i))
+                                              : load(i);
       case Op::Store: return store(i);
       case Op::MemoryBytes:
         return module_.memories[inst.memory].shared
@@ -500,7 +501,8 @@ std::string function_definition(Unit& unit, Index function) {
   FunctionWriter writer(unit, code.body, code.type, code.tier, is_split, locals);
   unit.body(function);
   if (is_split) return writer.write_parts(function);
-  return writer.write_whole(unit.body_head(function, locals), unit.module.types[code.type].params.size());
+  return writer.write_whole(unit.body_head(function, locals),
+                            unit.module.types[code.type].params.size());
 }
 
 std::string helper_definition(Unit& unit, std::string_view name, const ir::Body& body) {

@@ -21,7 +21,8 @@ bool is_alphanumeric(char c) {
 constexpr std::string_view kReserved =
     " alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await "
     "co_return co_yield compl complex concept const const_cast consteval constexpr constinit "
-    "context continue contract_assert decltype default delete do double dynamic_cast else emit enum "
+    "context continue contract_assert decltype default delete do double dynamic_cast else emit "
+    "enum "
     "errno explicit export extern false float for foreach forever friend get goto h_addr h_errno "
     "i386 if imaginary inline int linux long math_errhandling mutable namespace new noexcept "
     "noreturn not not_eq nullptr operator or or_eq private protected public register "
@@ -35,7 +36,9 @@ bool is_reserved(const std::string& name, std::string_view prefix) {
   const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
   const bool is_numbered = name.size() > 1 && (name[0] == 'l' || name[0] == 'r') &&
                            name.find_first_not_of("0123456789", 1) == std::string::npos;
-  const auto is_in = [&](std::string_view space) { return name.starts_with(fmt::format("{}_", space)); };
+  const auto is_in = [&](std::string_view space) {
+    return name.starts_with(fmt::format("{}_", space));
+  };
   return is_numbered || std::ranges::none_of(name, is_lower) || name.ends_with("_t") ||
          is_in(prefix) || is_in("smelt") || is_in("sa") || is_in("si") ||
          kReserved.find(" " + name + " ") != std::string_view::npos;
@@ -123,7 +126,8 @@ std::string public_result(const ir::Signature& signature) {
   return type == Type::Tuple ? tuple_name(signature) : public_type(type);
 }
 
-ParameterNames parameter_names(const ir::Module& module, ir::Index function, std::string_view prefix) {
+ParameterNames parameter_names(const ir::Module& module, ir::Index function,
+                               std::string_view prefix) {
   const auto& given = module.functions[function].local_names;
   ParameterNames names;
   std::set<std::string> taken;

@@ -39,7 +39,8 @@ std::string public_result(const ir::Signature& signature);
 // What the header calls a function's parameters: their own names where C and C++ allow that, and
 // else l0, l1 and so on. `prefix` is the module's.
 using ParameterNames = std::vector<std::string>;
-ParameterNames parameter_names(const ir::Module& module, ir::Index function, std::string_view prefix);
+ParameterNames parameter_names(const ir::Module& module, ir::Index function,
+                               std::string_view prefix);
 
 // ", uint32_t l0, double l1", with the names if there are any.
 std::string public_parameters(const ir::Signature& signature, const ParameterNames& names = {});

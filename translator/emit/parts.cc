@@ -90,8 +90,8 @@ std::string Parts::definitions(Unit& unit, Index function, const std::string& me
                     "  while (f.entry != 0) {{\n"
                     "    switch (f.entry >> {}) {{\n{}    }}\n"
                     "  }}\n{}}}\n",
-                    unit.body_head(function, locals), name, entry_at_start(0), parameters, kEntryBits,
-                    cases, has_result ? "  return f.result;\n" : "");
+                    unit.body_head(function, locals), name, entry_at_start(0), parameters,
+                    kEntryBits, cases, has_result ? "  return f.result;\n" : "");
 }
 
 }  // namespace smelt::emit

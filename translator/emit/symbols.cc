@@ -27,7 +27,8 @@ class Stems {
   std::string for_name(std::string_view name) {
     const std::string stem = readable(name);
     if (stem.empty()) return unique(short_hash(ir::hash_of(name)));
-    const bool is_vague = stem.size() >= kLongestReadableName || (uses_.contains(stem) && stem != name);
+    const bool is_vague =
+        stem.size() >= kLongestReadableName || (uses_.contains(stem) && stem != name);
     return unique(is_vague ? stem + "_" + short_hash(ir::hash_of(name)) : stem);
   }
 
@@ -66,7 +67,8 @@ Symbols::Symbols(const ir::Module& module, bool is_kept)
     } else if (!function.name.empty()) {
       functions[f] = stems.for_name(function.name);
     } else if (function.code_size != 0) {
-      functions[f] = stems.unique(is_kept ? short_hash(fingerprint_of(function)) : std::to_string(f));
+      functions[f] =
+          stems.unique(is_kept ? short_hash(fingerprint_of(function)) : std::to_string(f));
     }
   }
   for (const auto& [type, caller] : module.pointer_callers)

@@ -1,7 +1,7 @@
 // The part of a C name that tells one of a module's things from the others: its stem.
 //
-// A stem comes from the thing's own name or content, and not from its index. So a change to a module
-// renames nothing else. It is letters, digits and single underscores.
+// A stem comes from the thing's own name or content, and not from its index. So a change to a
+// module renames nothing else. It is letters, digits and single underscores.
 #pragma once
 
 #include <map>

@@ -96,7 +96,8 @@ std::string Unit::func_member(Index function) const {
 std::string Unit::func_numbers() const {
   std::string text;
   for (Index f = 0; number_ == 0 && f < module.functions.size(); ++f) {
-    if (plan.func_slot[f] != ir::kNone) text += fmt::format("  {},\n", name_for_function("slot", f));
+    if (plan.func_slot[f] != ir::kNone)
+      text += fmt::format("  {},\n", name_for_function("slot", f));
   }
   return text.empty() ? text : "\nenum {\n" + text + "};\n";
 }
@@ -268,7 +269,8 @@ std::string Unit::foreign_caller(Index type) {
 
 std::string Unit::type_number(Index type) {
   std::string identifier = name_for_type("number", type);
-  if (is_new(identifier)) sections_[kTypes] += fmt::format("enum {{ {} = {} }};\n", identifier, type + 1);
+  if (is_new(identifier))
+    sections_[kTypes] += fmt::format("enum {{ {} = {} }};\n", identifier, type + 1);
   return identifier;
 }
 
@@ -276,10 +278,10 @@ std::string Unit::callback_slot(Index type) {
   std::string identifier = name_for_type("beyond", type);
   if (!is_new(identifier)) return identifier;
   const std::string code = name_for_type("host", type);
-  const std::string call = fmt::format(
-      "{}(callback_callee(&self->common, {}u, self->callee, {}){})", foreign_caller(type),
-      module.tables[module.callback_table].limits.minimum, signature(type),
-      argument_list(module.types[type]));
+  const std::string call =
+      fmt::format("{}(callback_callee(&self->common, {}u, self->callee, {}){})",
+                  foreign_caller(type), module.tables[module.callback_table].limits.minimum,
+                  signature(type), argument_list(module.types[type]));
   define_helper(fmt::format("static {} {}({}{})", result_type(type), code, context_parameters(),
                             parameter_list(module.types[type])),
                 keep_result(type, call) + return_result(type));
@@ -293,7 +295,8 @@ std::string Unit::callback_slot(Index type) {
 std::string Unit::body_name(Index function) const {
   if (function == module.initializer) return name("initialize");
   const std::string& prefix = plan.options.name;
-  const bool may_clash = plan.units.size() > 1 || plan.options.shares_file || name("").starts_with("fn_");
+  const bool may_clash =
+      plan.units.size() > 1 || plan.options.shares_file || name("").starts_with("fn_");
   return "fn_" + plan.symbols.functions[function] + (may_clash ? "__" + prefix : "");
 }
 
@@ -356,17 +359,14 @@ std::string Unit::guest_call(Index function) {
   return (module.interruptible ? "  SMELT_CHECK_INTERRUPT();\n" : "") + as_guest(true, call);
 }
 
-std::string Unit::entering_call(Index function) {
-  return "  SMELT_FIND_STACK();\n" + guest_call(function);
-}
-
 std::string Unit::entry(Index function) {
   std::string identifier = name_for_function("enter", function);
   if (!is_new(identifier)) return identifier;
   const ir::Function& code = module.functions[function];
   const ir::Signature& signature = module.types[code.type];
   const std::string statements =
-      fmt::format("  {}* self = context;\n", name("instance")) + entering_call(function);
+      fmt::format("  {}* self = context;\n  SMELT_FIND_STACK();\n", name("instance")) +
+      guest_call(function);
   define_helper(fmt::format("SMELT_NOINLINE static {} {}(void* context{})", result_type(code.type),
                             identifier, parameter_list(signature)),
                 statements + return_result(code.type));
@@ -392,9 +392,9 @@ std::string Unit::slots(Index table) {
   const std::string identifier = name(fmt::format("table{}", table));
   if (!declared_.contains(identifier)) {
     const ir::Table& contents = module.tables[table];
-    sections_[kTypes] +=
-        fmt::format("SMELT_UNUSED static const u64 {0}_stored = {1}u, {0}_size = {2}u;\n", identifier,
-                    contents.constant ? contents.constant->size() : 0, contents.limits.minimum);
+    sections_[kTypes] += fmt::format(
+        "SMELT_UNUSED static const u64 {0}_stored = {1}u, {0}_size = {2}u;\n", identifier,
+        contents.constant ? contents.constant->size() : 0, contents.limits.minimum);
   }
   return shared_object("smelt_slot", identifier);
 }

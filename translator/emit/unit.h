@@ -88,12 +88,10 @@ class Unit {
   // What an ordinary call calls: the body, or a wrapper that checks for a large frame, makes the
   // tail calls that the body leaves, or calls an import.
   std::string callable(Index function);
-  // The way in from outside the instance: its statements, which leave `result`, and a function of
-  // them for a smelt_func.
-  std::string entering_call(Index function);
-  std::string entry(Index function);
-  // Those statements, for a caller that has checked which stack it is on.
+  // The way in from outside the instance. These statements follow a check of which stack it is on,
+  // and leave `result`. The function, for a smelt_func, has both.
   std::string guest_call(Index function);
+  std::string entry(Index function);
   // The way in from a trampoline.
   std::string tail_entry(Index function);
 

@@ -55,14 +55,15 @@ std::string call_method(std::string_view name, const std::string& method,
       "\n  smelt::Result<{}> {}({}) const {{\n{}"
       "    return smelt::result_of({}_{}(get(){}{}){});\n  }}\n",
       type, method, parameters.empty() ? "" : parameters.substr(2),
-      count == 0 ? "" : fmt::format("    {} result;\n", type), name, method,
-      arguments, results, count == 0 ? "" : ", result");
+      count == 0 ? "" : fmt::format("    {} result;\n", type), name, method, arguments, results,
+      count == 0 ? "" : ", result");
 }
 
 std::string export_method(const ir::Module& module, std::string_view name,
                           const ir::Export& exported) {
   if (exported.kind == Kind::Func) {
-    return call_method(name, "call_" + mangle(exported.name), module.signature_of(exported.index), parameter_names(module, exported.index, name));
+    return call_method(name, "call_" + mangle(exported.name), module.signature_of(exported.index),
+                       parameter_names(module, exported.index, name));
   }
   return fmt::format("\n  {0} get_{1}() const {{ return {2}_get_{1}(get()); }}\n",
                      exported.kind == Kind::Memory
@@ -90,9 +91,9 @@ std::string cxx_wrapper(const ir::Module& module, std::string_view name) {
       continue;
     }
     const ir::Signature& signature = module.signature_of(import.index);
-    imports +=
-        fmt::format("  smelt::Function<{}({}_Handle{})> {} = {{}};\n", public_result(signature),
-                    name, public_parameters(signature, parameter_names(module, import.index, name)), members[i]);
+    imports += fmt::format(
+        "  smelt::Function<{}({}_Handle{})> {} = {{}};\n", public_result(signature), name,
+        public_parameters(signature, parameter_names(module, import.index, name)), members[i]);
     links += fmt::format("    state.bind<&{0}_Imports::{1}>(given.{1});\n", name, members[i]);
   }
   return fmt::format(kWrapper, fmt::arg("name", name),

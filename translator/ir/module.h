@@ -59,10 +59,10 @@ enum class Tier : std::uint8_t {
 struct Function {
   Index type = 0;
   bool imported = false;
-  std::string name;             // from the name section, else an export; may be empty
+  std::string name;                          // from the name section, else an export; may be empty
   std::map<Index, std::string> local_names;  // from the name section, else parameters' from DWARF
-  std::uint32_t code_start = 0;  // in the binary
-  std::uint32_t code_size = 0;  // in bytes
+  std::uint32_t code_start = 0;              // in the binary
+  std::uint32_t code_size = 0;               // in bytes
   Body body;
 
   // Set by passes.

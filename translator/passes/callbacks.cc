@@ -1,8 +1,8 @@
 // Lets function pointers cross to and from the host. A function pointer is an index into one table.
 //
 // For each type that a pointer can have, this adds a function that makes an indirect call, for the
-// host to enter. The other passes then see what that can reach, as they do for any call. A call of a
-// callback is one that would otherwise have trapped, as rt/core/callback.c explains.
+// host to enter. The other passes then see what that can reach, as they do for any call. A call of
+// a callback is one that would otherwise have trapped, as rt/core/callback.c explains.
 #include <set>
 
 #include "translator/passes/passes.h"
@@ -68,7 +68,8 @@ Function make_caller(Module& module, Index type) {
       std::span(operands).subspan(1));
   std::vector<Value> results(signature.results.size(), call);
   for (Index i = 0; results.size() > 1 && i < results.size(); ++i)
-    results[i] = body.add({.op = Op::Result, .type = signature.results[i].type, .member = i}, {call});
+    results[i] =
+        body.add({.op = Op::Result, .type = signature.results[i].type, .member = i}, {call});
   body.add({.op = Op::Return}, results);
   return caller;
 }

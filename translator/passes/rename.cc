@@ -30,9 +30,9 @@ void rename_imports(std::vector<ir::Import>& imports, const std::vector<Renames:
         is_used = true;
       }
       if (is_used) continue;
-      refuse(fmt::format("there is no import {} to rename",
-                         rule.name ? quote(rule.module) + " " + quote(*rule.name)
-                                   : "from " + quote(rule.module)));
+      refuse(fmt::format(
+          "there is no import {} to rename",
+          rule.name ? quote(rule.module) + " " + quote(*rule.name) : "from " + quote(rule.module)));
     }
   }
 }

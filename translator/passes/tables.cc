@@ -60,7 +60,8 @@ void find_constant_tables(Module& module, Counts& counts) {
     }
   }
   for (Table& table : module.tables) {
-    // A tail call to an import or a callback needs its smelt_func, which a constant table does not have.
+    // A tail call to an import or a callback needs its smelt_func, which a constant table does not
+    // have.
     const auto imported = [&](Index f) { return f != kNone && module.functions[f].imported; };
     const bool has_callbacks = &table - module.tables.data() == module.callback_table;
     if (table.constant && tail_calls &&

@@ -26,7 +26,8 @@ void read_local_names(Cursor names, std::vector<ir::Function>& functions) {
     for (std::uint32_t left = names.count("names"); left > 0; --left) {
       const ir::Index local = names.u32("a local");
       const std::string_view name = names.name();
-      if (function < functions.size() && !name.empty()) functions[function].local_names[local] = name;
+      if (function < functions.size() && !name.empty())
+        functions[function].local_names[local] = name;
     }
   }
 }

@@ -13,7 +13,8 @@ using llvm::DWARFDie;
 
 // The function whose code holds this offset in the module, or null.
 ir::Function* function_at(ir::Module& module, std::uint64_t offset) {
-  const auto after = std::ranges::upper_bound(module.functions, offset, {}, &ir::Function::code_start);
+  const auto after =
+      std::ranges::upper_bound(module.functions, offset, {}, &ir::Function::code_start);
   if (after == module.functions.begin()) return nullptr;
   ir::Function& function = *std::prev(after);
   return offset - function.code_start < function.code_size ? &function : nullptr;
@@ -24,7 +25,8 @@ ir::Function* function_at(ir::Module& module, std::uint64_t offset) {
 void name_parameters(const DWARFDie& subprogram, std::size_t count, ir::Function& function) {
   std::vector<const char*> names;
   for (const DWARFDie& child : subprogram.children()) {
-    if (child.getTag() == llvm::dwarf::DW_TAG_formal_parameter) names.push_back(child.getShortName());
+    if (child.getTag() == llvm::dwarf::DW_TAG_formal_parameter)
+      names.push_back(child.getShortName());
   }
   if (names.size() != count) return;
   for (ir::Index i = 0; i < count; ++i) {
@@ -52,7 +54,8 @@ void read_dwarf(const Dwarf& dwarf, ir::Module& module) {
     sections[name.substr(1)] = llvm::MemoryBuffer::getMemBuffer(bytes, "", false);
   const auto context =
       llvm::DWARFContext::create(sections, 4, true, llvm::consumeError, llvm::consumeError);
-  for (const auto& unit : context->compile_units()) read_parameters(*unit, dwarf.code_start, module);
+  for (const auto& unit : context->compile_units())
+    read_parameters(*unit, dwarf.code_start, module);
 }
 
 }  // namespace smelt::read

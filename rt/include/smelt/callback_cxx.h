@@ -28,8 +28,10 @@ struct Passed {
                 "a guest has no such type; its pointers are smelt::Pointer");
   using Unsigned = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
   using Raw = std::conditional_t<is_integer, Unsigned, T>;
-  static constexpr const char* code = is_integer ? (sizeof(T) == 4 ? "i" : "I")
-                                      : sizeof(T) == 16 ? "v" : sizeof(T) == 4 ? "f" : "F";
+  static constexpr const char* code = is_integer        ? (sizeof(T) == 4 ? "i" : "I")
+                                      : sizeof(T) == 16 ? "v"
+                                      : sizeof(T) == 4  ? "f"
+                                                        : "F";
   static T from(smelt_guest /*guest*/, Raw raw) { return static_cast<T>(raw); }
 };
 

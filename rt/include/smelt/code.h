@@ -143,6 +143,10 @@ SMELT_HELPER __attribute__((always_inline)) uintptr_t smelt_stack_pointer(void) 
   if (SMELT_UNLIKELY(smelt_stack_pointer() - smelt_thread.stack_limit > smelt_thread.stack_room)) \
   smelt_stack_ended_on_entry()
 
+#define SMELT_FIND_STACK_TYPED()                                                                  \
+  if (SMELT_UNLIKELY(smelt_stack_pointer() - smelt_thread.stack_limit > smelt_thread.typed_room)) \
+  smelt_prepare_typed_call()
+
 // Follows a call that may recurse, so that it cannot become a jump and run for ever.
 #define SMELT_KEEP_FRAME() __asm__ volatile("")
 
@@ -164,8 +168,8 @@ SMELT_UNALIGNED(v128);
 // An access that is known to be in bounds.
 #define SAFE(type, pointer) (*(type##_in_memory*)(pointer))
 
-// `how` says what is known of a store. It is SAFE, PINNED in its place like AT, or CHECKED by guard pages. The
-// value is variadic because a vector's literal holds a comma.
+// `how` says what is known of a store. It is SAFE, PINNED in its place like AT, or CHECKED by guard
+// pages. The value is variadic because a vector's literal holds a comma.
 #define STORE(how, ...) STORE_##how(__VA_ARGS__)
 #define STORE_SAFE(type, pointer, ...) (SAFE(type, pointer) = (__VA_ARGS__))
 #define STORE_PINNED(type, pointer, ...) (AT(type, pointer) = (__VA_ARGS__))

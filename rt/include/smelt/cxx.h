@@ -220,8 +220,8 @@ class Instance : public Exports {
   }
   ~Instance() = default;
 
-  // Makes an instance, and runs its start function and its export `_initialize`. `total_bytes`, if it
-  // is not zero, caps its memories and tables together.
+  // Makes an instance, and runs its start function and its export `_initialize`. `total_bytes`, if
+  // it is not zero, caps its memories and tables together.
   static Result<Derived> create(Imports imports = {}, const smelt_limits& limits = {},
                                 std::uint64_t total_bytes = 0) {
     Result<Derived> made = allocate(std::move(imports), limits, total_bytes);
@@ -230,7 +230,8 @@ class Instance : public Exports {
 
   // The same with a snapshot's state in place of starting.
   static Result<Derived> create_from(const Snapshot& saved, Imports imports = {},
-                                     const smelt_limits& limits = {}, std::uint64_t total_bytes = 0) {
+                                     const smelt_limits& limits = {},
+                                     std::uint64_t total_bytes = 0) {
     Result<Derived> made = allocate(std::move(imports), limits, total_bytes);
     return made ? unless_failed(made->restore(saved), std::move(*made)) : std::move(made);
   }
@@ -242,7 +243,8 @@ class Instance : public Exports {
     made.state_ = std::make_unique<State>(std::move(imports));
     smelt_status status = Derived::link(*made.state_, limits);
     made.Exports::operator=(Exports(made.state_->instance));
-    if (status == SMELT_OK && total_bytes != 0) status = smelt_instance_limit(made.generic(), total_bytes);
+    if (status == SMELT_OK && total_bytes != 0)
+      status = smelt_instance_limit(made.generic(), total_bytes);
     if (status != SMELT_OK) return detail::last_trap(status);
     return made;
   }

@@ -1,8 +1,8 @@
 // For C++17 hosts: typed pointers, spans and buffers in a guest's memory, over <smelt/data.h>.
 //
-// None of them can be dereferenced. They copy values in and out, with a check each time. A type must
-// have the same layout in the guest, so use std::uint32_t where that has size_t or long. A pointer
-// in the guest's memory is a Pointer<T>.
+// None of them can be dereferenced. They copy values in and out, with a check each time. A type
+// must have the same layout in the guest, so use std::uint32_t where that has size_t or long. A
+// pointer in the guest's memory is a Pointer<T>.
 #ifndef SMELT_DATA_CXX_H
 #define SMELT_DATA_CXX_H
 
@@ -41,13 +41,15 @@ using IfAddress = std::enable_if_t<std::is_same_v<Integer, std::uint32_t> ||
 // An address that does not fit stays out of bounds, and does not wrap.
 template <typename Integer>
 Integer saturate(std::uint64_t address) {
-  return static_cast<Integer>(std::min<std::uint64_t>(address, std::numeric_limits<Integer>::max()));
+  return static_cast<Integer>(
+      std::min<std::uint64_t>(address, std::numeric_limits<Integer>::max()));
 }
 
 template <typename T>
 std::size_t size_in(smelt_guest guest) {
-  static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_same_v<T, bool>,
-                "a guest's bytes cannot be trusted as this type");
+  static_assert(
+      std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_same_v<T, bool>,
+      "a guest's bytes cannot be trusted as this type");
   return is_pointer<T> ? smelt_pointer_size(guest) : sizeof(T);
 }
 
@@ -74,7 +76,9 @@ class Pointer {
   }
 
   // The element `index` of the array that starts here.
-  [[nodiscard]] Pointer at(std::uint64_t index) const noexcept { return as<T>(span(index).raw().size); }
+  [[nodiscard]] Pointer at(std::uint64_t index) const noexcept {
+    return as<T>(span(index).raw().size);
+  }
 
   [[nodiscard]] Span<T> span(std::uint64_t count) const noexcept {
     return Span<T>(smelt_span_of(guest_, address_, count, detail::size_in<T>(guest_)));

@@ -79,12 +79,12 @@ SMELT_LOAD(v128, v128, SMELT_HIDE)
 #ifdef __x86_64__
 #define STORE_CHECKED(type, pointer, ...) (AT(type, pointer) = (__VA_ARGS__))
 #else
-#define STORE_CHECKED(type, pointer, ...)                   \
-  do {                                              \
-    u8* store_pointer = (pointer);                  \
-    type store_value = (__VA_ARGS__);               \
+#define STORE_CHECKED(type, pointer, ...)                                 \
+  do {                                                                    \
+    u8* store_pointer = (pointer);                                        \
+    type store_value = (__VA_ARGS__);                                     \
     if (sizeof(type) > 1) (void)AT(u8, store_pointer + sizeof(type) - 1); \
-    AT(type, store_pointer) = store_value;          \
+    AT(type, store_pointer) = store_value;                                \
   } while (0)
 #endif
 

@@ -22,9 +22,9 @@
 #define SMELT_NOMERGE
 #endif
 
-// A callback's pointer has its slot's number in the low 16 bits. Above them is a count of the slot's
-// uses, so that a released pointer does not lead to the next callback. Bit 30 puts it past the end
-// of any table.
+// A callback's pointer has its slot's number in the low 16 bits. Above them is a count of the
+// slot's uses, so that a released pointer does not lead to the next callback. Bit 30 puts it past
+// the end of any table.
 typedef struct smelt_callback_slot {
   smelt_func func;  // without a signature while the slot is free
   uint32_t pointer;
@@ -111,6 +111,10 @@ typedef struct smelt_thread_state {
   void* tail_context;
   smelt_value* tail_values;
   uintptr_t scan_end;  // if not zero, guests below this may be waiting in entries that are unlinked
+  // At most one of these is `stack_room`, and the other is zero. So the check of the stack that a
+  // bare call makes anyway also tells it that it is in no entry.
+  uintptr_t typed_room;
+  uintptr_t bare_room;
 } smelt_thread_state;
 
 // Static TLS is quicker, but a process has room for it in few of the libraries that it loads later.
@@ -147,13 +151,15 @@ __attribute__((unused)) SMELT_NOINLINE static void smelt_resume(smelt_entry* ent
   entry.for_exceptions = (only_exceptions);              \
   entry.interruptible = false;                           \
   entry.instance = NULL;                                 \
+  smelt_thread.bare_room = 0;                            \
   if (SMELT_SETJMP(entry.buffer)) return smelt_caught(); \
   smelt_thread.entry = &entry;                           \
   SMELT_FENCE()
 
 // SMELT_ENTER(false) for the typed API. With the builtin, the caller's arguments and its saved
 // registers go to the stack and back. This only stores the latter, and hands four integers or
-// pointers through in their registers. The first is the instance. What a trap resumes uses none of the four.
+// pointers through in their registers. The first is the instance. What a trap resumes uses none of
+// the four.
 #ifdef SMELT_HAS_QUICK_ENTRY
 #define SMELT_KEPT_REGISTERS(move) \
   move(rbx, 0) move(rbp, 8) move(r12, 16) move(r13, 24) move(r14, 32) move(r15, 40) move(rsp, 48)
@@ -173,7 +179,7 @@ __attribute__((unused)) static void smelt_resume_quick(smelt_entry* entry) {
   entry.outer = smelt_thread.entry;                                                                  \
   entry.resume = smelt_resume_quick;                                                                 \
   entry.for_exceptions = entry.interruptible = false;                                                \
-  entry.instance = (const smelt_instance*)(a); \
+  entry.instance = (const smelt_instance*)(a);                                                       \
   void* buffer = entry.buffer;                                                                       \
   __asm__ volatile goto(                                                                             \
       SMELT_KEPT_REGISTERS(                                                                          \
@@ -190,7 +196,9 @@ __attribute__((unused)) static void smelt_resume_quick(smelt_entry* entry) {
   smelt_thread.entry = &entry;                                                                       \
   SMELT_FENCE()
 #else
-#define SMELT_ENTER_PASSING(a, b, c, d) SMELT_ENTER(false); entry.instance = (const smelt_instance*)(a)
+#define SMELT_ENTER_PASSING(a, b, c, d) \
+  SMELT_ENTER(false);                   \
+  entry.instance = (const smelt_instance*)(a)
 #endif
 
 // May follow SMELT_ENTER, for smelt_check_interruption.
@@ -204,12 +212,21 @@ __attribute__((unused)) static void smelt_resume_quick(smelt_entry* entry) {
 // which has room, and whose limit is now the thread's.
 void smelt_stack_ended(void);
 
-// The same, where a call enters an instance. The caller saves no registers for its sake.
+// Marks a rare function, for whose sake the caller saves no registers.
 #if defined(__clang__) && defined(__x86_64__)
-__attribute__((preserve_most))
+#define SMELT_ASIDE __attribute__((preserve_most, unused, cold)) SMELT_NOINLINE
+#else
+#define SMELT_ASIDE __attribute__((unused, cold)) SMELT_NOINLINE
 #endif
-__attribute__((unused, cold)) SMELT_NOINLINE static void smelt_stack_ended_on_entry(void) {
+
+// smelt_stack_ended, where a call enters an instance.
+SMELT_ASIDE static void smelt_stack_ended_on_entry(void) { smelt_stack_ended(); }
+
+// The same for the typed API, after a call has failed the check against `typed_room`.
+SMELT_ASIDE static void smelt_prepare_typed_call(void) {
+  smelt_thread.bare_room = 0;
   smelt_stack_ended();
+  smelt_thread.typed_room = smelt_thread.stack_room;
 }
 
 // ---- Calls ----
@@ -227,8 +244,8 @@ smelt_value* smelt_run_tail_calls(bool catching);
 // The slow path of an indirect call's check: traps unless `func` has this signature.
 SMELT_NOMERGE void smelt_check_callee(const smelt_func* func, const char* signature);
 
-// Traps for a call of `index`, which is past the end of a table's elements and is no callback of the
-// right type.
+// Traps for a call of `index`, which is past the end of a table's elements and is no callback of
+// the right type.
 SMELT_NORETURN SMELT_NOMERGE void smelt_refuse_callback(const smelt_instance* instance,
                                                         uint64_t table_size, uint64_t index);
 
@@ -274,7 +291,8 @@ smelt_status smelt_memory_pin(smelt_memory* memory, uint64_t most_bytes);
 
 // Makes a memory with guard pages of address space that the host has reserved and will free. The
 // first `type->minimum` pages are open, and the rest of 8 GiB is closed.
-smelt_status smelt_memory_borrow(smelt_memory* memory, const smelt_memory_type* type, uint8_t* base);
+smelt_status smelt_memory_borrow(smelt_memory* memory, const smelt_memory_type* type,
+                                 uint8_t* base);
 
 // ---- Segments ----
 

@@ -22,8 +22,8 @@ smelt_status smelt_snapshot_create(smelt_guest guest, smelt_snapshot** snapshot)
 void smelt_snapshot_destroy(smelt_snapshot* snapshot);
 
 // Puts an instance of the snapshot's module into that state. It runs no guest code, and takes the
-// place of starting a new instance. SMELT_ERROR_LINK means that the instance is of another module or
-// is in a call, and nothing has changed. After SMELT_ERROR_RESOURCES, destroy the instance.
+// place of starting a new instance. SMELT_ERROR_LINK means that the instance is of another module
+// or is in a call, and nothing has changed. After SMELT_ERROR_RESOURCES, destroy the instance.
 smelt_status smelt_snapshot_restore(const smelt_snapshot* snapshot, smelt_guest guest);
 
 #ifdef __cplusplus

@@ -39,6 +39,8 @@ void smelt_w2c_call_guest(smelt_invoker invoke, const smelt_func* func, smelt_va
                           const smelt_w2c_types* throwing) {
   if (throwing && smelt_w2c_targets.of_layer) smelt_w2c_forget_frames(__builtin_frame_address(0));
   smelt_status status = enter_guest(invoke, func, values, throwing);
+  smelt_thread.typed_room = 0;
+  smelt_thread.bare_room = smelt_thread.entry ? 0 : smelt_thread.stack_room;
   if (SMELT_UNLIKELY(status != SMELT_OK)) wasm_rt_trap(trap_for(status));
   if (throwing && smelt_thread.exception) {
     smelt_thread.in_guest = false;
@@ -116,7 +118,8 @@ smelt_instance* smelt_w2c_create(const smelt_module* module, const smelt_extern*
       borrowed->memories[borrowed->count++] = imports[i].as.memory;
   }
   instance->provided = borrowed;
-  if (SMELT_HAS_BARE_CALLS) __atomic_store_n(&smelt_on_bare_trap, leave_bare_call, __ATOMIC_RELAXED);
+  if (SMELT_HAS_BARE_CALLS)
+    __atomic_store_n(&smelt_on_bare_trap, leave_bare_call, __ATOMIC_RELAXED);
   return instance;
 }
 

@@ -38,6 +38,7 @@ void smelt_w2c_jump_to(wasm_rt_jmp_buf* place, int value) {
   }
   place->initialized = false;
   smelt_thread.entry = place->entry;
+  if (place->entry) smelt_thread.bare_room = 0;
   smelt_thread.scan_end = place->scan_end;
   smelt_thread.in_guest = false;
   smelt_thread.exception = NULL;

@@ -27,8 +27,9 @@ class Convention {
     const Types& params = signature_.params;
     const Types& results = signature_.results;
     std::string text =
-        fmt::format("\n{}static {} {}(void* callee{}) {{\n  smelt_value values[{}];\n", stock_ ? "SMELT_NOINLINE " : "", result(),
-                    name, parameters(), std::max({params.size(), results.size(), std::size_t{1}}));
+        fmt::format("\n{}static {} {}(void* callee{}) {{\n  smelt_value values[{}];\n",
+                    stock_ ? "SMELT_NOINLINE " : "", result(), name, parameters(),
+                    std::max({params.size(), results.size(), std::size_t{1}}));
     for (std::size_t i = 0; i < params.size(); ++i) text += store(params, i, fmt::format("l{}", i));
     text += fmt::format("  {};\n", call);
     if (results.size() == 1) text += fmt::format("  return {};\n", load(results, 0));

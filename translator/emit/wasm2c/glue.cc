@@ -44,7 +44,10 @@ wasm_rt_func_type_t {get_func_type}(uint32_t param_count, uint32_t result_count,
 class GlueWriter {
  public:
   GlueWriter(emit::Unit& unit, const Interface& interface)
-      : unit_(unit), module_(unit.module), interface_(interface), description_(interface.native + "_module") {}
+      : unit_(unit),
+        module_(unit.module),
+        interface_(interface),
+        description_(interface.native + "_module") {}
 
   std::string write() {
     out_ = adapters(module_, interface_) + "\n";
@@ -141,8 +144,8 @@ class GlueWriter {
   void add_call(Index function, const std::string& symbol) {
     const Index type = module_.functions[function].type;
     const ir::Signature& signature = module_.types[type];
-    const std::string adapted = fmt::format("{}({}{})", to_guest(interface_, type), unit_.func(function),
-                                            emit::argument_list(signature));
+    const std::string adapted = fmt::format("{}({}{})", to_guest(interface_, type),
+                                            unit_.func(function), emit::argument_list(signature));
     const bool is_void = signature.results.empty();
     std::string statements = fmt::format("  {}{};\n", is_void ? "" : "return ", adapted);
     if (can_be_bare(function)) {
@@ -150,9 +153,11 @@ class GlueWriter {
                                is_void ? "    return;\n" : "", unit_.guest_call(function),
                                unit_.return_result(type));
     }
-    out_ += fmt::format("\n{0} {1}({2}* instance{3}) {{\n  {4}* self = ({4}*)instance->smelt;\n{5}}}\n",
-                        stock_result(signature), symbol, interface_.instance,
-                        stock_parameters(signature, true), unit_.name("instance"), statements);
+    out_ += fmt::format(
+        "\nSMELT_W2C_EXPORT {0} {1}({2}* instance{3}) {{\n  {4}* self = "
+        "({4}*)instance->smelt;\n{5}}}\n",
+        stock_result(signature), symbol, interface_.instance, stock_parameters(signature, true),
+        unit_.name("instance"), statements);
   }
 
   void add_export(Index position) {

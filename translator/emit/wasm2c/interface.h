@@ -60,7 +60,7 @@ struct Interface {
   std::vector<Constant> constants;
   std::map<Item, View> views;
   std::vector<std::string> type_stems;  // once the passes have run
-  bool shows_funcref = false;  // functions of other modules can get in
+  bool shows_funcref = false;           // functions of other modules can get in
 
   // "wasm2c_M_free".
   [[nodiscard]] std::string function(std::string_view what) const;

@@ -59,7 +59,12 @@ Files translate(ir::Module module, const Options& options) {
     interface.type_stems = unit.plan.symbols.types;
     return "\n" + text_or_include(files.header, options.header_file) + glue(unit, interface);
   };
-  files.units = emit::emit_with(module, {.name = interface.native, .origin = options.origin, .unit_count = options.unit_count}, first_unit_end).units;
+  files.units =
+      emit::emit_with(
+          module,
+          {.name = interface.native, .origin = options.origin, .unit_count = options.unit_count},
+          first_unit_end)
+          .units;
   const std::string banner = emit::banner(options.origin);
   for (std::string& unit : files.units)
     unit.insert(banner.size(), text_or_include(bare_prelude, options.prelude_file));
