@@ -73,8 +73,7 @@ ir::Module Input::read(const Renames& renames) const {
 // It has no directory or date, so that the same input gives the same C anywhere.
 std::string Input::origin(const PassOptions& options) const {
   targets::Words words = translation_words(options);
-  for (const fs::path profile : options.profiles)
-    words.push_back("--profile=" + profile.filename().native());
+  if (options.optimize.profile) words.emplace_back("--profile");
   return fmt::format("by smelt " SMELT_VERSION " from {} (XXH128 {}){}",
                      path_.empty() ? name_ : ir::quote(path_.filename().native()),
                      content_hash(bytes_),

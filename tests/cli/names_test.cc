@@ -64,7 +64,7 @@ TEST_F(Names, TheModulesOwnAreUsedAndTheFileSaysWhereItCameFrom) {
   EXPECT_THAT(read("m.h"), HasSubstr("m_call_push(m_instance* self, uint32_t value);"));
   for (const char* file : {"m.c", "m.h"}) {
     EXPECT_THAT(read(file),
-                testing::ContainsRegex(R"(^// Translated by smelt [0-9.]+ from "a\\012b.wat" )"
+                testing::ContainsRegex(R"(^// Translated by smelt [0-9.]+ from "a\\12b.wat" )"
                                        R"(\(XXH128 [0-9a-f]{32}\), with "--interruptible")"));
   }
 }
@@ -82,7 +82,8 @@ TEST_F(Names, NoNameOfAParameterBreaksTheHeader) {
             parameters));
   succeed({"translate", "m.wat", "-o", "m.c"});
   expect_clean({"m.c"});
-  expect_clean({"-x", "c++", "-std=gnu++17", "-include", "cerrno", "m.h"});
+  write("host.cc", "#include <cerrno>\n#include \"m.h\"\n");
+  expect_clean({"-std=gnu++17", "host.cc"});
 }
 
 TEST_F(Names, FunctionsWithLikeNamesStayApart) {

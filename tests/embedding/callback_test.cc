@@ -8,9 +8,9 @@
 #include <stdexcept>
 #include <vector>
 
-#include "counter.h"
 #include "lenient.h"
 #include "library.h"
+#include "strict.h"
 
 namespace {
 
@@ -129,7 +129,8 @@ TEST(CallbacksElsewhere, ATableThatGrowsAndATailCallReachThem) {
 }
 
 TEST(CallbacksElsewhere, AModuleWithoutTheOptionNamesIt) {
-  const counter_Instance guest = *counter_Instance::create();
+  const strict_Instance guest = *strict_Instance::create(
+{.resolve = [](const smelt_import& import) { return smelt_trapping_import(&import); }});
   EXPECT_THAT(guest.callback([] {}).trap().message(), testing::HasSubstr("--callbacks"));
 }
 

@@ -45,7 +45,7 @@ constexpr const char* kRecursion =
 using Frames = Cli;
 
 TEST_F(Frames, AreNoLargerThanTheirEstimates) {
-  const std::regex check(R"(SMELT_CHECK_STACK\(([1-9]\d*)\);\n[^\n]*(fn\d+_\w+)\()");
+  const std::regex check(R"(SMELT_CHECK_STACK\(([1-9]\d*)\);\n[^\n]*(fn_\w+)\()");
   for (const std::string& shape : shapes()) {
     write("m.wat", shape + kRecursion);
     succeed({"translate", "m.wat", "-o", "m.c"});

@@ -39,7 +39,7 @@ class Package : public Outside {
 
   void build_each_example() const {
     sh(R"(for name in minimal sandbox plugin; do
-            cmake -S examples/$name -B out/$name -DZIG="$SMELT_ZIG"
+            cmake -S examples/$name -B out/$name
             cmake --build out/$name
           done)");
   }
@@ -51,7 +51,7 @@ class Package : public Outside {
       add_subdirectory(sandbox)
       add_subdirectory(plugin)
       add_subdirectory(minimal))");
-    sh(R"(cmake -S examples -B out -DZIG="$SMELT_ZIG"; cmake --build out)");
+    sh(R"(cmake -S examples -B out; cmake --build out)");
   }
 
   void run_examples() const {

@@ -10,7 +10,7 @@ static wasm_rt_memory_t memory;
 
 wasm_rt_memory_t* w2c_env_memory(struct w2c_env* env) { return &memory; }
 
-static void on_fault(int number) { wasm_rt_trap(WASM_RT_TRAP_UNALIGNED); }
+void on_fault(int number) { wasm_rt_trap(WASM_RT_TRAP_UNALIGNED); }
 
 int main(void) {
 #ifdef WASM_RT_SKIP_SIGNAL_RECOVERY
