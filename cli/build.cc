@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/options.h"
+#include "cli/wasmtime.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/text.h"
@@ -46,6 +47,8 @@ void name_executable(Request& request, const fs::path& module) {
   if (!request.name.empty()) throw UsageError("--name is for a library; use it with --lib");
   if (request.options.passes.optimize.callbacks)
     throw UsageError("--callbacks is for a library; use it with --lib");
+  if (request.pgo && !request.options.preloads.empty())
+    throw UsageError("--pgo cannot train a program with --preload");
   if (!request.output.empty()) return;
   if (!module.has_extension()) throw UsageError("name the executable with -o");
   request.output = module.stem();
@@ -74,6 +77,8 @@ void name_library(Request& request, const fs::path& module) {
   }
   request.options.passes.optimize.traps_unknown_imports =
       request.options.run.trap_unknown_imports();
+  if (!request.options.preloads.empty())
+    throw UsageError("--preload is for an executable; a library's host links it");
   check_prefix(request.name);
   std::string stem = library_stem(request.output);
   if (request.output.empty()) {
@@ -92,6 +97,8 @@ void name_library(Request& request, const fs::path& module) {
 
 void check_destinations(const Input& input, const Request& request) {
   input.check_destination(request.output);
+  for (const Input& preload : read_preloads(request.options))
+    preload.check_not_overwritten_by(request.output);
   if (!request.is_library()) return;
   std::error_code missing;
   if (fs::is_other(request.output, missing)) {
@@ -156,7 +163,7 @@ void build(const Input& input, const Request& request) {
     if (request.pgo) train(input, request, cache.get(), options);
     sources = request.is_library()
                   ? translate_library(input, options, request.name, request.header.filename())
-                  : translate_program(input, options, options.run.words());
+                  : translate_program(input, read_preloads(options), options, options.run.words());
     targets::Toolchain toolchain(options.compiler, cache.get());
     const targets::Scratch work(cache.get());
     product = read_file(toolchain.build(sources, how, work.path()));
@@ -187,6 +194,7 @@ int build_command(Parser& parser) {
   target.add_to(parser);
   options.add_to(parser);
   add_callbacks_option(parser, options.passes.optimize);
+  add_wasmtime_options(parser, options);
   std::vector<std::string> operands = parser.parse("MODULE [--pgo -- TRAINING ARGUMENTS...]");
   options.run.check();
   options.compiler.machine = target.choose(options.passes.optimize);

@@ -119,17 +119,35 @@ void run_passes(ir::Module& module, const PassOptions& options) {
   }
 }
 
-ir::Module read_program(const Input& input, const RunOptions& options, const Renames& renames) {
+ir::Module read_program(const Input& input, const RunOptions& options, const Renames& renames,
+                        std::span<const targets::Preload> preloads) {
   ir::Module module = input.read(renames);
-  targets::check_imports(module, options.trap_unknown_imports());
+  targets::check_imports(module, options.trap_unknown_imports(), preloads);
   return module;
 }
 
-targets::Sources translate_program(const Input& input, const ProgramOptions& options,
-                                   const targets::Words& built_in) {
-  ir::Module module = read_program(input, options.run, options.passes.renames);
+std::vector<Input> read_preloads(const ProgramOptions& options) {
+  std::vector<Input> inputs;
+  inputs.reserve(options.preloads.size());
+  for (const auto& [name, file] : options.preloads) inputs.emplace_back(file);
+  return inputs;
+}
+
+targets::Sources translate_program(const Input& input, const std::vector<Input>& preloads,
+                                   const ProgramOptions& options, const targets::Words& built_in) {
+  std::vector<targets::Preload> linked;
+  OptimizeOptions plain = options.passes.optimize;
+  plain.profile = nullptr;
+  for (const Input& preload : preloads) {
+    preload.attribute_errors([&] {
+      ir::Module module = read_program(preload, options.run, {}, linked);
+      optimize(module, plain);
+      linked.push_back({options.preloads[linked.size()].first, std::move(module)});
+    });
+  }
+  ir::Module module = read_program(input, options.run, options.passes.renames, linked);
   run_passes(module, options.passes);
-  return sources_of(targets::emit_program(module, options.unit_size, built_in),
+  return sources_of(targets::emit_program(module, options.emit_options(), built_in, linked),
                     options.compiler.verbose);
 }
 
@@ -137,8 +155,10 @@ targets::Sources translate_library(const Input& input, const ProgramOptions& opt
                                    const std::string& name, const std::string& header_file) {
   ir::Module module = input.read(options.passes.renames);
   run_passes(module, options.passes);
-  return sources_of(targets::emit_library(module, options.unit_size, name, header_file),
-                    options.compiler.verbose);
+  EmitOptions emit = options.emit_options();
+  emit.name = name;
+  emit.header_file = header_file;
+  return sources_of(targets::emit_library(module, emit), options.compiler.verbose);
 }
 
 }  // namespace smelt::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -49,11 +50,15 @@ class Input {
 void run_passes(ir::Module& module, const PassOptions& options);
 
 // Reads a module, and checks that the runner can provide its imports.
-ir::Module read_program(const Input& input, const RunOptions& options, const Renames& renames);
+ir::Module read_program(const Input& input, const RunOptions& options, const Renames& renames,
+                        std::span<const targets::Preload> preloads = {});
 
-// Reads, checks and translates a module into a program with `built_in` as its run options.
-targets::Sources translate_program(const Input& input, const ProgramOptions& options,
-                                   const targets::Words& built_in);
+// The files that --preload names.
+std::vector<Input> read_preloads(const ProgramOptions& options);
+
+// Reads, checks and translates modules into a program with `built_in` as its run options.
+targets::Sources translate_program(const Input& input, const std::vector<Input>& preloads,
+                                   const ProgramOptions& options, const targets::Words& built_in);
 
 // The same into a library, which may import anything. `name` prefixes the C names.
 targets::Sources translate_library(const Input& input, const ProgramOptions& options,

@@ -68,7 +68,8 @@ int generate_command(Parser& parser) {
 std::string overview() {
   std::string text =
       "smelt compiles WebAssembly to native code, through C.\n\n"
-      "Usage: smelt COMMAND [OPTIONS] ...\n\nCommands:\n";
+      "Usage: smelt COMMAND [OPTIONS] ...\n"
+      "       smelt [OPTIONS] MODULE ...   is smelt run\n\nCommands:\n";
   for (const Command& command : kCommands) {
     text += fmt::format("  {:<11}{}\n", command.name, command.summary);
   }
@@ -79,6 +80,14 @@ void report(std::string_view message) {
   std::string text = "smelt: ";
   for (const std::string_view line : split(message, '\n')) text += printable(line) + '\n';
   std::fputs(text.c_str(), stderr);
+}
+
+// An option or a module in a command's place. Any other word is more likely a misspelt command.
+bool implies_run(const std::string& word) {
+  if (std::ranges::count(kCommands, word, &Command::name) != 0) return false;
+  std::error_code missing;
+  return word.starts_with('-') || word.find_first_of("./") != std::string::npos ||
+         fs::is_regular_file(word, missing);
 }
 
 int dispatch(std::vector<std::string> words) {
@@ -95,6 +104,10 @@ int dispatch(std::vector<std::string> words) {
   if (name == "--version" || name == "-V") {
     write_standard_output("smelt " SMELT_VERSION "\n");
     return 0;
+  }
+  if (implies_run(name)) {
+    words.insert(words.begin(), "run");
+    return dispatch(std::move(words));
   }
   const auto* command = std::ranges::find(kCommands, name, &Command::name);
   if (command == kCommands.end()) {

@@ -186,7 +186,8 @@ void add_compiler_options(Parser& parser, targets::CompilerOptions& options) {
       [&options](const std::string& flags) { targets::append(options.flags, split_words(flags)); });
   parser.option("--launcher", "COMMAND", "Start the compiler through ccache, sccache or distcc",
                 options.launcher);
-  parser.flag("-g", "Add debug information, and keep the C for stepping", options.debug);
+  parser.flag("-g", "Add debug information, for stepping through the source or the C",
+              options.debug);
   parser.option("-j,--jobs", "COUNT", "Compilers to run at once (default all cores)", options.jobs);
   parser.option(
       "--unit-time", "SECONDS", "Give up optimising a C file after this much CPU time",
@@ -215,6 +216,7 @@ void TierOptions::add_to(Parser& parser, targets::CompilerOptions& compiler) {
               [this] { quick = true; });
   parser.option("-O", "0|1|2|3", "The C compiler's optimisation level (default 3)",
                 [this, &compiler](const std::string& level) {
+                  if (take_other && level.size() > 1) return take_other(level);
                   if (level.size() != 1 || level[0] < '0' || level[0] > '3') {
                     throw UsageError("-O is 0, 1, 2 or 3, not '" + level + "'");
                   }
@@ -258,16 +260,17 @@ void RunOptions::add_to(Parser& parser) {
   for (const RunOption& option : kRunOptions) {
     const char* name = option.name;
     if (option.value.empty()) {
-      parser.flag(name, option.help, [this, name] {
-        words_.emplace_back(name);
-        trap_unknown_imports_ |= words_.back() == "--trap-unknown-imports";
-      });
+      parser.flag(name, option.help, [this, name] { add({name}); });
     } else {
-      parser.option(
-          name, std::string(option.value), option.help,
-          [this, name](const std::string& value) { targets::append(words_, {name, value}); });
+      parser.option(name, std::string(option.value), option.help,
+                    [this, name](const std::string& value) { add({name, value}); });
     }
   }
+}
+
+void RunOptions::add(const targets::Words& option) {
+  targets::append(words_, option);
+  trap_unknown_imports_ |= option[0] == "--trap-unknown-imports";
 }
 
 void RunOptions::check() const {
@@ -283,6 +286,14 @@ void RunOptions::check() const {
 
 void ProgramOptions::add_to(Parser& parser) {
   run.add_to(parser);
+  parser.option("--preload", "NAME=FILE",
+                "Link a module, whose exports later ones import from NAME",
+                [this](const std::string& text) {
+                  const std::size_t equals = text.find('=');
+                  if (equals == std::string::npos || equals + 1 == text.size())
+                    throw UsageError("--preload takes NAME=FILE, not '" + printable(text) + "'");
+                  preloads.emplace_back(text.substr(0, equals), text.substr(equals + 1));
+                });
   add_compiler_options(parser, compiler);
   tier.add_to(parser, compiler);
   parser.option("--unit-size", "COUNT", "Instructions in each C file; 0 for one file", unit_size);
@@ -292,6 +303,10 @@ void ProgramOptions::add_to(Parser& parser) {
 void ProgramOptions::settle(bool will_train) {
   tier.apply(compiler, will_train || !passes.profiles.empty(), passes.optimize);
   passes.read_profiles();
+}
+
+EmitOptions ProgramOptions::emit_options() const {
+  return {.unit_size = unit_size, .lines = compiler.debug ? Lines::Source : Lines::Offsets};
 }
 
 targets::BuildOptions ProgramOptions::build_options() const {

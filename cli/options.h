@@ -1,9 +1,11 @@
 // The groups of options that several subcommands share.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "cli/parser.h"
@@ -39,6 +41,7 @@ struct PassOptions {
 // --quick and -O, of which the last counts. SMELT_QUICK stands for a --quick before all options.
 struct TierOptions {
   std::optional<bool> quick;
+  std::function<void(const std::string&)> take_other;  // for an -O that is no level; may be empty
 
   void add_to(Parser& parser, targets::CompilerOptions& compiler);
 
@@ -78,6 +81,9 @@ class RunOptions {
  public:
   void add_to(Parser& parser);
 
+  // An option's name, and its value if it takes one.
+  void add(const targets::Words& option);
+
   // Throws UsageError if a value is misspelt.
   void check() const;
 
@@ -96,12 +102,14 @@ struct ProgramOptions {
   unsigned unit_size = targets::kDefaultUnitSize;
   TierOptions tier;
   PassOptions passes;
+  std::vector<std::pair<std::string, std::string>> preloads;  // each name, and its file
 
   void add_to(Parser& parser);
 
   // Call it after parsing, once the machine and the product are known.
   void settle(bool will_train = false);
 
+  [[nodiscard]] EmitOptions emit_options() const;
   [[nodiscard]] targets::BuildOptions build_options() const;
 };
 

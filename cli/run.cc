@@ -17,6 +17,7 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/options.h"
+#include "cli/wasmtime.h"
 #include "support/descriptor.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -56,11 +57,12 @@ struct Built {
   std::optional<Error> not_cached;  // the reason
 };
 
-Built build_into_cache(const Input& input, const ProgramOptions& options,
-                       targets::Toolchain& toolchain, const targets::CacheKey& key) {
+Built build_into_cache(const Input& input, const std::vector<Input>& preloads,
+                       const ProgramOptions& options, targets::Toolchain& toolchain,
+                       const targets::CacheKey& key) {
   const targets::Cache& cache = toolchain.cache();
   const std::uint64_t limit = targets::Cache::size_limit();
-  const targets::Sources sources = translate_program(input, options, {});
+  const targets::Sources sources = translate_program(input, preloads, options, {});
   const bool debug = options.compiler.debug;
   targets::BuildOptions build = options.build_options();
   // The key holds this processor's features, so only a user's flags can ask for others.
@@ -100,13 +102,16 @@ int become(const fs::path& executable, std::vector<std::string> arguments,
                         const targets::Cache& cache, const std::vector<std::string>& operands) {
   std::optional<targets::Toolchain> toolchain(std::in_place, options.compiler, cache);
   const std::string settings = settings_of(options, *toolchain);
-  const targets::CacheKey key = {targets::EntryKind::Program, {settings, input.bytes()}};
+  targets::CacheKey key = {targets::EntryKind::Program, {settings, input.bytes()}};
+  const std::vector<Input> preloads = read_preloads(options);
+  for (std::size_t i = 0; i < preloads.size(); ++i)
+    key.parts.insert(key.parts.end(), {options.preloads[i].first, preloads[i].bytes()});
   if (const auto found = cache.find(key)) {
-    if (options.passes.report) translate_program(input, options, {});
+    if (options.passes.report) translate_program(input, preloads, options, {});
     become(*found, operands, options);  // fails if another smelt has just evicted it
   }
 
-  Built built = build_into_cache(input, options, *toolchain, key);
+  Built built = build_into_cache(input, preloads, options, *toolchain, key);
   toolchain.reset();  // it has a scratch directory to remove
   if (!built.not_cached) {
     const fs::path cached = cache.entry_path(key) / targets::kProductName;
@@ -128,6 +133,7 @@ int run_command(Parser& parser) {
   ProgramOptions options;
   options.passes.optimize.bounds = bounds_for_this_process();
   options.add_to(parser);
+  add_wasmtime_options(parser, options);
   const std::vector<std::string> operands =
       parser.parse("MODULE [GUEST ARGUMENTS...]", Operands::EndOptions);
   if (operands.empty()) throw UsageError("no module was given");

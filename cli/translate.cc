@@ -27,6 +27,7 @@ struct Output {
   std::string name;
   unsigned units = 1;
   std::string standalone;  // a directory
+  bool source_lines = false;
 
   [[nodiscard]] bool has_header() const { return !is_stream(path); }
 
@@ -79,7 +80,8 @@ void settle(Output& output, const std::string& operand, bool emit_ir) {
 }
 
 Translation emit(const ir::Module& module, const Output& output, const std::string& origin) {
-  EmitOptions options = {.origin = origin};
+  EmitOptions options = {.origin = origin,
+                         .lines = output.source_lines ? Lines::Source : Lines::Plain};
   if (output.has_header()) {
     options.name = c_prefix(output.header().stem().native());
     options.header_file = output.header().filename();
@@ -134,6 +136,8 @@ int translate_command(Parser& parser) {
                   if (directory.empty()) throw UsageError("--standalone needs a directory");
                   output.standalone = directory;
                 });
+  parser.flag("-g", "Give the C the source's lines, for a debugger and for backtraces",
+              output.source_lines);
   parser.flag("--emit-ir", "Write the IR after the passes, and no C", emit_ir);
   target.add_to(parser);
   add_pass_options(parser, passes);

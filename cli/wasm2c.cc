@@ -117,6 +117,7 @@ void forget_debug_names(ir::Module& module) {
   module.name.clear();
   for (ir::Function& function : module.functions) {
     function.name.clear();
+    function.demangled_name.clear();
     function.local_names.clear();
   }
   for (ir::Global& global : module.globals) global.name.clear();

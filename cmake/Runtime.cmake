@@ -5,7 +5,7 @@
 set(SMELT_RT_PRIVATE_HEADERS -iquote${PROJECT_SOURCE_DIR}/rt/platform)
 
 set(patterns "")
-foreach(directory IN ITEMS rt/core rt/platform rt/include rt/runner wasi cli/wast/host)
+foreach(directory IN ITEMS rt/backtrace rt/core rt/platform rt/include rt/runner wasi cli/wast/host)
   foreach(extension IN ITEMS c h def)
     list(APPEND patterns ${PROJECT_SOURCE_DIR}/${directory}/*.${extension})
   endforeach()
@@ -42,8 +42,13 @@ if(NOT CMAKE_C_FLAGS MATCHES "sanitize|coverage|profile")
     INTERPROCEDURAL_OPTIMIZATION OFF
     POSITION_INDEPENDENT_CODE ON)
   target_compile_options(smelt_prebuilt PRIVATE
-    -Os -fasynchronous-unwind-tables -ffunction-sections -fdata-sections -fno-strict-aliasing
-    ${SMELT_RT_PRIVATE_HEADERS})
+    $<IF:$<C_COMPILER_ID:GNU>,-Os,-Oz> -fno-plt -ffunction-sections -fdata-sections
+    -fno-strict-aliasing ${SMELT_RT_PRIVATE_HEADERS})
+  # The tables for unwinding are an eighth of a small program. They are shorter with a frame pointer,
+  # and needless in code that is never on the stack at a trap.
+  target_compile_options(smelt_prebuilt PRIVATE -fno-asynchronous-unwind-tables)
+  list(FILTER files INCLUDE REGEX "/rt/core/|/(backtrace/record|platform/signals|wasi/entry|runner/(main|program))\\.c$")
+  set_source_files_properties(${files} PROPERTIES COMPILE_OPTIONS "-funwind-tables;-fno-omit-frame-pointer")
   target_include_directories(smelt_prebuilt PRIVATE
     ${PROJECT_SOURCE_DIR}/rt/include ${PROJECT_SOURCE_DIR}/wasi/include
     ${PROJECT_SOURCE_DIR}/rt/runner/include)

@@ -10,7 +10,7 @@ set(sources "")
 set(wanted "")
 foreach(path IN LISTS FILES)
   # Users' builds name the installed paths, so those do not follow the source tree.
-  string(REGEX REPLACE "^rt/(core|platform)/" "rt/" name ${path})
+  string(REGEX REPLACE "^rt/(backtrace|core|platform)/" "rt/" name ${path})
   string(REGEX REPLACE "^rt/runner/" "runner/" name ${name})
   string(REGEX REPLACE "^cli/wast/" "wast/" name ${name})
   configure_file(${SOURCE}/${path} ${DESTINATION}/${name} COPYONLY)
@@ -25,6 +25,12 @@ foreach(path IN LISTS FILES)
   file(STRINGS ${SOURCE}/${path} lines REGEX "^#include <simde/")
   list(TRANSFORM lines REPLACE ".*<(.*)>.*" "\\1")
   list(APPEND wanted ${lines})
+endforeach()
+
+# These have moved to rt/, and users' builds may still name them.
+foreach(name IN ITEMS dwarf.c dwarf.h dwarf_ranges.c elf.c reader.h symbols.h)
+  file(CONFIGURE OUTPUT ${DESTINATION}/runner/${name} CONTENT "// Backtraces are part of rt/.\n")
+  list(APPEND staged runner/${name})
 endforeach()
 
 # Writing through a link would change SIMDe's own files.

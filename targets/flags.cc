@@ -74,6 +74,7 @@ constexpr std::array kRows = {
     Row{Purpose::Quick, kLlvm, "-mllvm -enable-misched=false -mllvm -enable-post-misched=false"},
 
     Row{Purpose::Debug, kAll, "-g"},
+    Row{Purpose::Debug, kLlvm, "-gcolumn-info"},
     Row{Purpose::Debug, kGcc, "-g2"},
 
     Row{Purpose::Runtime, kAll, "-std=gnu11 -fasynchronous-unwind-tables"},
@@ -91,7 +92,7 @@ constexpr std::array kRows = {
     Row{Purpose::Link, kAll, "-Wl,-dead_strip", kAnyArchitecture, kMacos},
     Row{Purpose::Link, kAll & ~kZig, "-static-libgcc", kAnyArchitecture, kLinux},
     Row{Purpose::Link, kZig, "-g -fno-sanitize=undefined"},
-    Row{Purpose::LinkProgram, kZig, "-lunwind", kAnyArchitecture, kLinux},
+    Row{Purpose::Link, kZig, "-lunwind", kAnyArchitecture, kLinux},
     Row{Purpose::LinkProgram, kAll, "-static", kAnyArchitecture, bit(System::Musl)},
     Row{Purpose::LinkLibrary, kAll, "-shared"},
     // The fault handler, and a destructor for each thread, stay installed after dlclose.

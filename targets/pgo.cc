@@ -40,7 +40,10 @@ Trained train(ir::Module module, OptimizeOptions optimization, CompilerOptions c
 
   Toolchain toolchain(compiler, cache);
   const Scratch work(cache);
-  const Sources sources = emit_program(module, kDefaultUnitSize, training.run_options).sources;
+  const Sources sources =
+      emit_program(module, {.unit_size = kDefaultUnitSize, .lines = Lines::Offsets},
+                   training.run_options)
+          .sources;
   Words command = {toolchain.build(sources, {.shows_progress = true}, work.path())};
   append(command, training.arguments);
   if (compiler.verbose) std::fputs((join_words(command) + '\n').c_str(), stderr);

@@ -63,8 +63,16 @@ std::string c_string(std::string_view text) {
   return literal + '"';
 }
 
-std::string main_source(const Words& run_options, ir::Index counter_count) {
-  const bool counts = counter_count != 0;
+std::string main_source(const Words& run_options, ir::Index counter_count,
+                        std::span<const Preload> preloads) {
+  std::string declarations;
+  std::string links;
+  for (std::size_t i = 0; i < preloads.size(); ++i) {
+    declarations += fmt::format("extern const smelt_module preload{}_module;\n", i);
+    links += fmt::format("{{{}, &preload{}_module}}, ", c_string(preloads[i].name), i);
+  }
+  if (counter_count != 0)
+    declarations += fmt::format("SMELT_COUNTERS(wasm_counters, {});\n", counter_count);
   std::string options;
   for (const std::string& word : run_options) options += c_string(word) + ", ";
   return fmt::format(
@@ -73,12 +81,14 @@ std::string main_source(const Words& run_options, ir::Index counter_count) {
 extern const smelt_module wasm_module;
 {}
 int main(int argc, char** argv) {{
+  static const smelt_preload preloads[] = {{{}{{0, 0}}}};
   static const char* const options[] = {{{}0}};
-{}  return smelt_runner_main(&wasm_module, options, argc, argv);
+{}  return smelt_runner_main_linked(&wasm_module, preloads, options, argc, argv);
 }}
 )",
-      counts ? fmt::format("SMELT_COUNTERS(wasm_counters, {});\n", counter_count) : "", options,
-      counts ? "  smelt_runner_share_counters(wasm_counters, sizeof wasm_counters);\n" : "");
+      declarations, links, options,
+      counter_count != 0 ? "  smelt_runner_share_counters(wasm_counters, sizeof wasm_counters);\n"
+                         : "");
 }
 
 // The assembler looks for this name in the current directory first, and some compilers cache an
@@ -89,19 +99,21 @@ std::string data_file_name(const ir::Module& module) {
   return fmt::format("data-{}.bin", content_hash(hashes));
 }
 
-Program emit(const ir::Module& module, EmitOptions options) {
-  options.data_file = data_file_name(module);
-  Translation translation = emit_c(module, options);
-  Program program = {.notes = std::move(translation.notes)};
-  program.sources.data = {options.data_file, std::move(translation.data)};
-  program.sources.header = {options.header_file, std::move(translation.header)};
-  std::vector<SourceFile>& units = program.sources.units;
+void add_units(Program& program, Translation& translation, std::string_view stem) {
   for (std::size_t i = 0; i < translation.units.size(); ++i) {
-    units.push_back({fmt::format("module-{}.c", i), std::move(translation.units[i]),
-                     translation.is_unoptimized[i]});
+    program.sources.units.push_back({fmt::format("{}-{}.c", stem, i),
+                                     std::move(translation.units[i]),
+                                     translation.is_unoptimized[i]});
   }
-  if (!translation.object.empty()) program.sources.objects = {std::move(translation.object)};
-  return program;
+  if (!translation.object.empty()) program.sources.objects.push_back(std::move(translation.object));
+  program.notes.insert(program.notes.end(), translation.notes.begin(), translation.notes.end());
+}
+
+bool is_preloaded(const ir::Import& import, std::span<const Preload> preloads) {
+  return std::ranges::any_of(preloads, [&](const Preload& preload) {
+    return preload.name == import.module &&
+           std::ranges::count(preload.module.exports, import.name, &ir::Export::name) != 0;
+  });
 }
 
 }  // namespace
@@ -114,12 +126,13 @@ bool is_provided(const ir::Module& module, const ir::Import& import) {
   return smelt_is_emscripten_stub(import.module.c_str(), import.name.c_str(), signature.c_str());
 }
 
-void check_imports(const ir::Module& module, bool trap_unknown_functions) {
+void check_imports(const ir::Module& module, bool trap_unknown_functions,
+                   std::span<const Preload> preloads) {
   std::string list;
   std::size_t count = 0;
   bool needs_javascript = false;
   for (const ir::Import& import : module.imports) {
-    if (is_provided(module, import)) continue;
+    if (is_provided(module, import) || is_preloaded(import, preloads)) continue;
     const HostFunction* offered = find_host_function(import);
     if (import.kind == ir::Kind::Func && offered == nullptr && trap_unknown_functions) continue;
     ++count;
@@ -134,15 +147,30 @@ void check_imports(const ir::Module& module, bool trap_unknown_functions) {
   }
 }
 
-Program emit_program(const ir::Module& module, std::size_t unit_size, const Words& run_options) {
-  Program program = emit(module, {.unit_size = unit_size});
-  program.sources.units.push_back({"main.c", main_source(run_options, module.counter_count)});
+Program emit_library(const ir::Module& module, const EmitOptions& options) {
+  EmitOptions with_data = options;
+  with_data.data_file = data_file_name(module);
+  Translation translation = emit_c(module, with_data);
+  Program program;
+  program.sources.data = {with_data.data_file, std::move(translation.data)};
+  program.sources.header = {options.header_file, std::move(translation.header)};
+  add_units(program, translation, "module");
   return program;
 }
 
-Program emit_library(const ir::Module& module, std::size_t unit_size, const std::string& name,
-                     const std::string& header_file) {
-  return emit(module, {.name = name, .header_file = header_file, .unit_size = unit_size});
+Program emit_program(const ir::Module& module, const EmitOptions& options, const Words& run_options,
+                     std::span<const Preload> preloads) {
+  Program program = emit_library(module, options);
+  for (std::size_t i = 0; i < preloads.size(); ++i) {
+    EmitOptions own = options;
+    own.name = fmt::format("preload{}", i);
+    own.shares_file = true;
+    Translation translation = emit_c(preloads[i].module, own);
+    add_units(program, translation, own.name);
+  }
+  program.sources.units.push_back(
+      {"main.c", main_source(run_options, module.counter_count, preloads)});
+  return program;
 }
 
 }  // namespace smelt::targets

@@ -3,11 +3,12 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "targets/toolchain.h"
-#include "translator/ir/module.h"
+#include "translator/translator.h"
 
 namespace smelt::targets {
 
@@ -18,19 +19,28 @@ inline constexpr unsigned kDefaultUnitSize = 20'000;
 // Whether the runner has something of this name and type.
 bool is_provided(const ir::Module& module, const ir::Import& import);
 
-// Throws Error with a line for each import that the runner does not provide with that type.
-void check_imports(const ir::Module& module, bool trap_unknown_functions);
+// A module whose exports later ones import under its name.
+struct Preload {
+  std::string name;
+  ir::Module module;
+};
+
+// Throws Error with a line for each import that no preload exports, and that the runner does not
+// provide with that type.
+void check_imports(const ir::Module& module, bool trap_unknown_functions,
+                   std::span<const Preload> preloads = {});
 
 struct Program {
   Sources sources;
   std::vector<std::string> notes;  // from the translator, for -v
 };
 
-// The module must have been optimised. `run_options` are built in.
-Program emit_program(const ir::Module& module, std::size_t unit_size, const Words& run_options);
+// The modules must have been optimised. `run_options` are built in. Of `options`, these take the
+// size of a unit and the lines, and a library its names too.
+Program emit_program(const ir::Module& module, const EmitOptions& options, const Words& run_options,
+                     std::span<const Preload> preloads = {});
 
-// The same with a typed API in place of main(). `name` prefixes the C names.
-Program emit_library(const ir::Module& module, std::size_t unit_size, const std::string& name,
-                     const std::string& header_file);
+// The same with a typed API in place of main().
+Program emit_library(const ir::Module& module, const EmitOptions& options);
 
 }  // namespace smelt::targets

@@ -197,6 +197,18 @@ run_targets() {
   done
 }
 
+# Other languages' compilers go on PATH for the manual too.
+run_toolchains() {
+  local bin
+  if bin=$("$root/tests/toolchains/install.sh"); then
+    ln -sf "$SMELT_ZIG" "$bin/zig"
+    PATH=$bin:$PATH
+    run_counted toolchains "$logs/toolchains.log" "$root/tests/toolchains/run.sh"
+  else
+    skip_suite toolchains "Go and Rust could not be installed"
+  fi
+}
+
 run_manual() {
   run_counted "the manual" "$logs/docs.log" "$root/tests/docs/run.sh"
   sed -n 's/^skipped: /  &/p' "$logs/docs.log"
@@ -210,6 +222,7 @@ run_counted "the weakening patches apply" "$logs/weaken.log" \
   "$root/tests/differential/weaken.sh" --check
 run_outside_modules
 run_verdicts
+if $full; then run_toolchains; fi
 run_manual
 run_scripts
 run_oldest_clang

@@ -88,6 +88,14 @@ std::vector<PassCount> optimize(ir::Module& module, const OptimizeOptions& optio
 
 std::string print_ir(const ir::Module& module);
 
+// What the C compiler's line tables will say. A backtrace has offsets and source lines only by
+// these.
+enum class Lines : std::uint8_t {
+  Plain,    // the C's own lines, of which nothing is recorded
+  Offsets,  // offsets in the module; the C is not for reading
+  Source,   // the source's lines where the module has them, and else the C's own
+};
+
 struct EmitOptions {
   // Prefixes every external symbol: the module's description is `const smelt_module NAME_module`.
   // It must be a result of c_prefix().
@@ -106,8 +114,9 @@ struct EmitOptions {
   // If not zero, there are exactly this many units instead, of about equal size, for a build system
   // that has to know its files beforehand. Some may hold nothing.
   std::size_t unit_count = 0;
-  // The one unit will be joined to those of other modules, so no name in it may be theirs too.
+  // The code will be joined to that of other modules, so no name in it may be theirs too.
   bool shares_file = false;
+  Lines lines = Lines::Plain;
 };
 
 struct Translation {

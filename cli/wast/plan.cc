@@ -11,6 +11,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "cli/wast/skips.h"
@@ -134,6 +135,11 @@ class Planner {
     }
   }
 
+  void add_all(const std::vector<ScriptCommand>& commands) {
+    for (const ScriptCommand& command : commands) add(command);
+    while (!threads_.empty()) wait_for(0);
+  }
+
   Plan finish() && { return std::move(plan_); }
 
  private:
@@ -141,10 +147,15 @@ class Planner {
     if (command.kind == Command::Unreadable) throw Obstacle::failure(command.text);
     if (command.action) {
       act(command, *command.action);
+    } else if (command.kind == Command::Thread) {
+      start_thread(command);
+    } else if (command.kind == Command::Wait) {
+      const auto found = std::ranges::find(threads_, command.target,
+                                           [](const Thread& it) { return it.command->id; });
+      if (found == threads_.end()) throw Obstacle::failure("there is no thread " + command.target);
+      wait_for(found - threads_.begin());
     } else if (command.kind == Command::Register) {
-      const Entity& instance = registry_[command.text] = look_up(instances_, command.target);
-      const std::size_t number = usable(instance).instance;
-      add_step(command, fmt::format("register {:x} {}", number, encode_name(command.text)));
+      add_registration(command, command.text, look_up(instances_, command.target));
     } else if (command.module && (command.kind == Command::AssertMalformed ||
                                   command.kind == Command::AssertInvalid)) {
       expect_refusal(command, *command.module);
@@ -156,6 +167,39 @@ class Planner {
   void add_step(const ScriptCommand& command, std::string request) {
     plan_.steps.push_back({&command, std::move(request), {}});
   }
+
+  // ---- Threads ----
+
+  struct Thread {
+    const ScriptCommand* command;
+    std::vector<Step> steps;
+  };
+
+  // It starts with no names but those that it shares. Its steps are answered when it is waited for.
+  void start_thread(const ScriptCommand& command) {
+    Scope shared;
+    for (const std::string& id : command.shared) shared[id] = look_up(instances_, id);
+    auto outer = std::tuple(std::exchange(plan_.steps, {}), std::exchange(threads_, {}),
+                            std::exchange(definitions_, {}), std::exchange(instances_, shared),
+                            std::exchange(registry_, {}));
+    add_all(command.commands);
+    Thread thread = {&command, std::move(plan_.steps)};
+    std::tie(plan_.steps, threads_, definitions_, instances_, registry_) = std::move(outer);
+
+    std::string requests;
+    for (Step& step : thread.steps) requests += std::exchange(step.request, {}) + ' ';
+    add_step(command, fmt::format("thread {:x} {}", requests.size() + 1, requests));
+    threads_.push_back(std::move(thread));
+  }
+
+  void wait_for(std::ptrdiff_t position) {
+    const auto thread = threads_.begin() + position;
+    std::ranges::move(thread->steps, std::back_inserter(plan_.steps));
+    add_step(*thread->command, fmt::format("wait {:x}", position));
+    threads_.erase(thread);
+  }
+
+  // ---- Modules and actions ----
 
   // The wording is free, but only a refusal of the expected class counts.
   void expect_refusal(const ScriptCommand& command, const ScriptModule& source) {
@@ -210,14 +254,30 @@ class Planner {
     }
   }
 
+  void add_registration(const ScriptCommand& command, const std::string& name,
+                        const Entity& instance) {
+    registry_[name] = instance;
+    add_step(command,
+             fmt::format("register {:x} {}", usable(instance).instance, encode_name(name)));
+  }
+
+  // Wasmtime's scripts import from "M" what is known as $M, without registering it.
+  void register_by_id(const ScriptCommand& command, const std::string& name) {
+    const auto named = instances_.find('$' + name);
+    if (named != instances_.end() && !named->second.obstacle && !registry_.contains(name) &&
+        name != "spectest")
+      add_registration(command, name, named->second);
+  }
+
   Entity instantiate(const ScriptCommand& command, Entity entity) {
     if (entity.obstacle) return entity;
     for (const std::string& name : entity.definition->imported_modules) {
+      if (command.kind == Command::Instantiate) register_by_id(command, name);
       const auto provider = registry_.find(name);
       if (provider != registry_.end() && provider->second.obstacle) return provider->second;
     }
-    entity.instance = instance_count_++;
-    add_step(command, fmt::format("new {:x}", entity.definition->number));
+    entity.instance = plan_.instance_count++;
+    add_step(command, fmt::format("new {:x} {:x}", entity.definition->number, entity.instance));
     return entity;
   }
 
@@ -272,7 +332,7 @@ class Planner {
   Scope definitions_;
   Scope instances_;
   Scope registry_;
-  std::size_t instance_count_ = 0;
+  std::vector<Thread> threads_;  // that have yet to be waited for
   std::map<std::pair<ScriptModule::Form, std::string_view>, std::shared_ptr<const Definition>>
       translated_;
 };
@@ -282,7 +342,7 @@ class Planner {
 Plan plan_script(const std::vector<ScriptCommand>& commands, const ReadOptions& reading,
                  const OptimizeOptions& options) {
   Planner planner(reading, options);
-  for (const ScriptCommand& command : commands) planner.add(command);
+  planner.add_all(commands);
   return std::move(planner).finish();
 }
 

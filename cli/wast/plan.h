@@ -14,14 +14,15 @@ namespace smelt::wast {
 
 struct Step {
   const read::ScriptCommand* command = nullptr;
-  std::string request;  // see host/script_host.h
+  std::string request;  // see host/script_host.h; empty if it went with its thread's
   std::vector<ir::Type> result_types;
 };
 
 struct Plan {
   std::vector<std::string> modules;  // C that can be concatenated; the Nth defines mN_module
   std::vector<std::string> objects;  // their machine code
-  std::vector<Step> steps;
+  std::vector<Step> steps;           // in the order of their answers
+  std::size_t instance_count = 0;
   Report report;
 };
 

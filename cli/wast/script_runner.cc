@@ -60,7 +60,7 @@ ProcessResult execute(const Plan& plan, const ScriptOptions& options,
   const targets::Scratch work(toolchain.cache());
   const fs::path executable =
       toolchain.build(batch(plan, options.optimize.bounds), {}, work.path());
-  std::string requests;
+  std::string requests = fmt::format("{:x}\n", plan.instance_count);
   for (const Step& step : plan.steps) requests += step.request + '\n';
   write_file(work / "requests", requests);
   targets::Words command = options.emulator;
@@ -118,7 +118,8 @@ bool holds(const Step& step, const Answer& answer) {
 }
 
 bool is_assertion(Command kind) {
-  return kind != Command::Instantiate && kind != Command::Register && kind != Command::Act;
+  return kind != Command::Instantiate && kind != Command::Register && kind != Command::Act &&
+         kind != Command::Thread;
 }
 
 std::string describe_expected(const ScriptCommand& command) {

@@ -47,33 +47,46 @@ static member member_at(smelt_instance* instance, uint32_t index) {
   return (member){&table->budget, table->size * sizeof(void*)};
 }
 
-static struct smelt_budget* find_budget(smelt_instance* instance) {
-  for (uint32_t i = 0; i < smelt_item_count(instance->module); ++i) {
-    struct smelt_budget** budget = member_at(instance, i).budget;
-    if (!budget || !*budget) continue;
-    __atomic_add_fetch(&(*budget)->references, 1, __ATOMIC_RELAXED);
-    return *budget;
+static struct smelt_budget* find_budget(smelt_instance* const* instances, size_t count) {
+  for (size_t k = 0; k < count; ++k) {
+    for (uint32_t i = 0; i < smelt_item_count(instances[k]->module); ++i) {
+      struct smelt_budget** budget = member_at(instances[k], i).budget;
+      if (!budget || !*budget) continue;
+      __atomic_add_fetch(&(*budget)->references, 1, __ATOMIC_RELAXED);
+      return *budget;
+    }
   }
   struct smelt_budget* budget = malloc(sizeof *budget);
   if (budget) *budget = (struct smelt_budget){.limit = UINT64_MAX, .references = 1};
   return budget;
 }
 
-smelt_status smelt_instance_limit(smelt_instance* instance, uint64_t total_bytes) {
-  struct smelt_budget* budget = find_budget(instance);
+static bool join(struct smelt_budget* budget, smelt_instance* instance) {
+  for (uint32_t i = 0; i < smelt_item_count(instance->module); ++i) {
+    member next = member_at(instance, i);
+    if (!next.budget || *next.budget) continue;
+    if (!smelt_budget_take(budget, next.bytes)) return false;
+    __atomic_add_fetch(&budget->references, 1, __ATOMIC_RELAXED);
+    *next.budget = budget;
+  }
+  return true;
+}
+
+smelt_status smelt_instances_limit(smelt_instance* const* instances, size_t count,
+                                   uint64_t total_bytes) {
+  struct smelt_budget* budget = find_budget(instances, count);
   if (!budget) return smelt_fail(SMELT_ERROR_RESOURCES, "cannot allocate an instance");
   uint64_t limit = __atomic_load_n(&budget->limit, __ATOMIC_RELAXED);
   if (total_bytes < limit) __atomic_store_n(&budget->limit, limit = total_bytes, __ATOMIC_RELAXED);
   bool fits = smelt_budget_take(budget, 0);
-  for (uint32_t i = 0; fits && i < smelt_item_count(instance->module); ++i) {
-    member next = member_at(instance, i);
-    if (!next.budget || *next.budget || !(fits = smelt_budget_take(budget, next.bytes))) continue;
-    __atomic_add_fetch(&budget->references, 1, __ATOMIC_RELAXED);
-    *next.budget = budget;
-  }
+  for (size_t k = 0; fits && k < count; ++k) fits = join(budget, instances[k]);
   smelt_budget_leave(budget, 0);
   if (fits) return SMELT_OK;
   return smelt_fail(SMELT_ERROR_RESOURCES,
                     "the memories and tables together exceed the limit of %" PRIu64 " bytes",
                     limit);
+}
+
+smelt_status smelt_instance_limit(smelt_instance* instance, uint64_t total_bytes) {
+  return smelt_instances_limit(&instance, 1, total_bytes);
 }

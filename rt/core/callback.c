@@ -76,9 +76,10 @@ bool smelt_callback_release(smelt_callback* callback) {
   return true;
 }
 
-void smelt_refuse_callback(const smelt_instance* instance, uint64_t table_size, uint64_t index) {
-  if (slot_in_use(instance, index)) smelt_trap(SMELT_TRAP_CALL_TYPE);
-  smelt_trap(index < table_size ? SMELT_TRAP_UNINITIALIZED_ELEMENT : SMELT_TRAP_UNDEFINED_ELEMENT);
+void smelt_refuse_callback(const smelt_instance* instance, uint64_t table_size, uint64_t index,
+                           const char* signature) {
+  const smelt_callback_slot* slot = slot_in_use(instance, index);
+  smelt_refuse_element(index, table_size, signature, slot ? slot->func.signature : NULL);
 }
 
 // The number of types in a signature's parameters, or in its results.

@@ -19,6 +19,7 @@ enum {
 struct smelt_mapping {
   uintptr_t base;  // zero while unused
   size_t size;
+  size_t memory_size;
   struct smelt_mapping* next;
   struct smelt_mapping* next_unused;
 };
@@ -27,19 +28,24 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct smelt_mapping* mappings;
 static struct smelt_mapping* unused_mappings;
 
-static bool is_watched(uintptr_t address) {
+static const struct smelt_mapping* mapping_at(uintptr_t address) {
   const struct smelt_mapping* mapping = __atomic_load_n(&mappings, __ATOMIC_ACQUIRE);
   for (; mapping; mapping = mapping->next) {
     uintptr_t base = __atomic_load_n(&mapping->base, __ATOMIC_ACQUIRE);
-    if (base != 0 && address - base < __atomic_load_n(&mapping->size, __ATOMIC_RELAXED))
-      return true;
+    if (base != 0 && address - base < __atomic_load_n(&mapping->size, __ATOMIC_RELAXED)) break;
   }
-  return false;
+  return mapping;
 }
 
 // The address is looked at first, since a thread's first use of a library's TLS may allocate.
 static smelt_status trap_at_address(uintptr_t address, uintptr_t sp) {
-  if (is_watched(address)) return smelt_thread.in_guest ? SMELT_TRAP_MEMORY_BOUNDS : SMELT_OK;
+  const struct smelt_mapping* mapping = mapping_at(address);
+  if (mapping) {
+    if (!smelt_thread.in_guest) return SMELT_OK;
+    smelt_note_access(address - mapping->base,
+                      __atomic_load_n(&mapping->memory_size, __ATOMIC_RELAXED));
+    return SMELT_TRAP_MEMORY_BOUNDS;
+  }
   // This does not rely on the limit being right: the sum is the top of the stack.
   bool is_overflow = address - (sp - FARTHEST_PROBE) < LARGEST_FRAME && smelt_thread.in_guest &&
                      address < smelt_thread.stack_limit + smelt_thread.stack_room;
@@ -92,6 +98,10 @@ struct smelt_mapping* smelt_watch(void* base, size_t size) {
   __atomic_store_n(&mapping->size, size, __ATOMIC_RELAXED);
   __atomic_store_n(&mapping->base, (uintptr_t)base, __ATOMIC_RELEASE);
   return mapping;
+}
+
+void smelt_note_size(struct smelt_mapping* mapping, uint64_t size) {
+  if (mapping) __atomic_store_n(&mapping->memory_size, (size_t)size, __ATOMIC_RELAXED);
 }
 
 void smelt_unwatch(struct smelt_mapping* mapping) {

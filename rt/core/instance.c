@@ -77,6 +77,7 @@ smelt_status smelt_instance_create(const smelt_module* module, const smelt_exter
     }
   }
   module->bind(created);
+  smelt_know_module(module);
   *instance = created;
   return SMELT_OK;
 }

@@ -11,6 +11,19 @@ __attribute__((format(printf, 2, 3))) smelt_status smelt_fail(smelt_status statu
 // The same for a message of any length, which lasts until the thread's next failure.
 smelt_status smelt_fail_with(smelt_status status, const char* message);
 
+// Notes the detail of the trap that is about to be raised. It may run in the fault handler.
+void smelt_note_access(uint64_t address, uint64_t size);
+
+// Traps for an indirect call. `found` is the element's signature, or null if there is no function.
+SMELT_NORETURN void smelt_refuse_element(uint64_t index, uint64_t table_size, const char* expected,
+                                         const char* found);
+
+// Each failure calls this. It keeps only a detail that was noted since the last one.
+void smelt_settle_detail(void);
+
+// Adds a module to smelt_known_modules.
+void smelt_know_module(const smelt_module* module);
+
 // Traps from the fault handler.
 SMELT_NORETURN void smelt_trap_at(smelt_status status, const void* fault_pc);
 
@@ -33,6 +46,8 @@ smelt_holds smelt_stack_free(smelt_stack* stack);  // returns what it held
 // Makes faults in the `size` bytes at `base` traps, until the mapping is unwatched. Null if there
 // is no memory or the handler cannot be installed.
 struct smelt_mapping* smelt_watch(void* base, size_t size);
+void smelt_note_size(struct smelt_mapping* mapping,
+                     uint64_t size);  // of its memory; null is allowed
 void smelt_unwatch(struct smelt_mapping* mapping);
 
 // Watched address space, of which the first `open` bytes can be read and written.

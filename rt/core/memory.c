@@ -60,13 +60,18 @@ static bool make_room_for(smelt_memory* memory, uint64_t size) {
   return added == 0 || smelt_open_pages(memory->base + open, added);
 }
 
+static void set_size(smelt_memory* memory, uint64_t size) {
+  smelt_note_size(memory->mapping, size);
+  __atomic_store_n(&memory->size, size, __ATOMIC_SEQ_CST);
+}
+
 static bool resize(smelt_memory* memory, uint64_t size) {
   if (!smelt_budget_take(memory->budget, size - memory->size)) return false;
   if (!make_room_for(memory, size)) {
     smelt_budget_give(memory->budget, size - memory->size);
     return false;
   }
-  __atomic_store_n(&memory->size, size, __ATOMIC_SEQ_CST);
+  set_size(memory, size);
   return true;
 }
 
@@ -132,7 +137,7 @@ smelt_status smelt_memory_init(smelt_memory* memory, const smelt_memory_type* ty
     if (problem) return fail_to_map(problem);
     memory->base = reservation.base;
     memory->mapping = reservation.mapping;
-    memory->size = size;
+    set_size(memory, size);
     return SMELT_OK;
   }
   return map_first_pages(memory, size);
@@ -157,8 +162,8 @@ smelt_status smelt_memory_borrow(smelt_memory* memory, const smelt_memory_type* 
                            "it is not 8 GiB of address space for guard pages");
   }
   memory->base = base;
-  memory->size = type->minimum << 16;
   memory->mapping = smelt_watch(base, reach);
+  set_size(memory, type->minimum << 16);
   return memory->mapping ? SMELT_OK : smelt_fail_with(SMELT_ERROR_RESOURCES, "out of memory");
 }
 
@@ -173,7 +178,7 @@ smelt_status smelt_memory_restore(smelt_memory* memory, const smelt_image* image
   size_t used = moves ? memory->held : whole_pages(memory->size);
   size_t open = memory->type.guarded ? whole_pages(size) : used;
   smelt_budget_give(memory->budget, memory->size - size);
-  memory->size = size;
+  set_size(memory, size);
   memory->restored = true;
   if (smelt_image_place(image, memory->base, open) &&
       (open == used || smelt_discard_pages(memory->base + open, used - open))) {
@@ -253,9 +258,8 @@ void smelt_memory_load(smelt_memory* memory, uint64_t address, const char* data,
                        const smelt_data_segment* segment, bool dropped, uint32_t from,
                        uint32_t count) {
   uint8_t* to = smelt_memory_span(memory, address, count);
-  if (!to || (uint64_t)from + count > (dropped ? 0 : segment->size)) {
-    smelt_trap(SMELT_TRAP_MEMORY_BOUNDS);
-  }
+  if (!to) smelt_trap_access(address, smelt_memory_size(memory));
+  if ((uint64_t)from + count > (dropped ? 0 : segment->size)) smelt_trap(SMELT_TRAP_MEMORY_BOUNDS);
   memcpy(to, data + segment->start + from, count);
 }
 

@@ -12,6 +12,9 @@ static _Thread_local char last_message[256];
 static _Thread_local const char* long_message;  // in its place, if not null
 static smelt_trap_observer trap_observer;
 
+static _Thread_local bool was_recorded;
+
+smelt_trap_observer smelt_trap_recorder;
 void (*smelt_on_bare_trap)(smelt_status status);
 
 const char* smelt_status_text(smelt_status status) {
@@ -58,8 +61,12 @@ smelt_status smelt_fail(smelt_status status, const char* format, ...) {
 
 smelt_status smelt_fail_with(smelt_status status, const char* message) {
   long_message = message;
+  was_recorded = false;
+  smelt_settle_detail();
   return last_status = status;
 }
+
+bool smelt_last_was_recorded(void) { return was_recorded; }
 
 void smelt_observe_traps(smelt_trap_observer observer) {
   __atomic_store_n(&trap_observer, observer, __ATOMIC_RELEASE);
@@ -82,6 +89,8 @@ static void keep_message(const char* message) {
   }
   last_message[length] = '\0';
   long_message = NULL;
+  was_recorded = false;
+  smelt_settle_detail();
 }
 
 static smelt_entry* entry_for_traps(void) {
@@ -98,6 +107,9 @@ SMELT_NORETURN static void unwind(smelt_status status, const char* message, cons
   keep_message(message);
   smelt_trap_observer observer = __atomic_load_n(&trap_observer, __ATOMIC_ACQUIRE);
   if (observer) observer(status, fault_pc);
+  smelt_trap_observer recorder = __atomic_load_n(&smelt_trap_recorder, __ATOMIC_ACQUIRE);
+  if (recorder) recorder(status, fault_pc);
+  was_recorded = recorder;
 
   if (smelt_is_in_bare_call()) {
     last_status = status;

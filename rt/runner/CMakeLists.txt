@@ -8,6 +8,6 @@ target_link_libraries(smelt_run_options PUBLIC smelt_words PRIVATE smelt_warning
 
 # Programs link the staged copy. This one is for the warnings and clang-tidy.
 add_library(smelt_runner_sources STATIC
-  counters.c cpu.c dwarf.c dwarf_ranges.c elf.c finish.c grants.c main.c program.c report.c
+  counters.c cpu.c finish.c grants.c main.c program.c report.c
   values.c)
 target_link_libraries(smelt_runner_sources PUBLIC smelt_run_options smelt_wasi PRIVATE smelt_warnings)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <smelt/runner.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -57,6 +58,15 @@ static void grant_variable(smelt_wasi* wasi, const char* text) {
   free(name);
 }
 
+// The run options are not the guest's business.
+static void grant_all_variables(smelt_wasi* wasi) {
+  extern char** environ;  // NOLINT(readability-redundant-declaration): not every system declares it
+  for (char** entry = environ; *entry; entry++) {
+    bool is_ours = strncmp(*entry, SMELT_OPTIONS_VARIABLE "=", sizeof SMELT_OPTIONS_VARIABLE) == 0;
+    if (!is_ours && **entry != '=' && strchr(*entry, '=')) grant_variable(wasi, *entry);
+  }
+}
+
 static void grant_directory(smelt_wasi* wasi, const char* text, smelt_wasi_access access) {
   const char* separator = strstr(text, "::");
   char* host = copy_until(text, separator);
@@ -97,6 +107,7 @@ smelt_wasi* smelt_runner_create_wasi(const runner_options* options, int argc, ch
     const char* argument = i == 0 ? program_name(options, argv[0]) : argv[i];
     check(smelt_wasi_add_argument(wasi, argument), "pass argument", argument);
   }
+  if (options->inherit_env) grant_all_variables(wasi);
   for (size_t i = 0; i < options->grant_count; i++) {
     runner_grant grant = options->grants[i];
     if (grant.option == RUNNER_ENV) grant_variable(wasi, grant.value);

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <smelt/backtrace.h>
 #include <smelt/runner.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,6 @@
 #include "finish.h"
 #include "grants.h"
 #include "program.h"
-#include "report.h"
 #include "values.h"
 #include "words.h"
 
@@ -128,6 +128,7 @@ static void* run_guest(void* unused) {
   smelt_limit_stack(smelt_runner_stack_size(program));
   uint64_t cap = program->options.limits.memory_bytes;
   if (cap != 0 && cap <= SIZE_MAX) smelt_limit_exceptions((size_t)cap);
+  smelt_runner_link(program);
   smelt_runner_check(program, smelt_instance_start(program->instance));
   const smelt_export* initialize = find_function("_initialize");
   if (initialize && initialize != run.entry && strcmp(initialize->item.type, ":") != 0) {
@@ -140,7 +141,14 @@ static void* run_guest(void* unused) {
 
 int smelt_runner_main(const smelt_module* module, const char* const* options, int argc,
                       char** argv) {
+  static const smelt_preload none = {0};
+  return smelt_runner_main_linked(module, &none, options, argc, argv);
+}
+
+int smelt_runner_main_linked(const smelt_module* module, const smelt_preload* preloads,
+                             const char* const* options, int argc, char** argv) {
   runner_program* program = &run.program;
+  program->preloads = preloads;
   program->module = module;
   read_options(&program->options, options);
   choose_entry(program->options.invoke);
@@ -153,9 +161,8 @@ int smelt_runner_main(const smelt_module* module, const char* const* options, in
     smelt_runner_arm_timeout(program->options.timeout_microseconds, program->options.timeout_text);
   }
   smelt_handle_faults();
-  smelt_runner_record_traps();
+  smelt_record_backtraces(true);
   program->wasi = smelt_runner_create_wasi(&program->options, argc, argv);
-  smelt_runner_link(program);
 
   if (program->options.max_stack) {  // it may be more than the process's own stack
     pthread_t thread;

@@ -91,6 +91,7 @@ static const char* apply(runner_options* options, runner_option option, const ch
       return read_between(value, RUNNER_COUNT, 3, INT32_MAX, &options->max_open_files)
                  ? NULL
                  : "a number of at least 3";
+    case RUNNER_INHERIT_ENV: options->inherit_env = true; break;
     case RUNNER_TRACE_WASI: options->trace_wasi = true; break;
     case RUNNER_TRAP_UNKNOWN_IMPORTS: options->trap_unknown_imports = true; break;
   }

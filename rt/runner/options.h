@@ -29,6 +29,7 @@ typedef struct runner_options {
   uint64_t max_open_files;
   uint64_t max_threads;
   bool limits_threads;  // a cap of zero threads is meaningful
+  bool inherit_env;
   bool trace_wasi;
   bool trap_unknown_imports;
 } runner_options;

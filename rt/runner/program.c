@@ -2,6 +2,7 @@
 // shares the imported memory and the WASI context.
 #include "wasi/system.h"
 
+#include <smelt/module.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,11 +35,11 @@ void smelt_runner_check(const runner_program* program, smelt_status status) {
     smelt_line_add_text(&line, smelt_last_message());
     smelt_runner_fail(RUNNER_EXIT_FAILURE, "cannot instantiate the module: %s", line.text);
   }
-  smelt_runner_report_trap(program->module);
+  smelt_runner_report_trap();
   _exit(RUNNER_EXIT_TRAP);
 }
 
-// Threads' instances import the first one's memory, and so share its cap.
+// A thread's instance imports the first one's memory, and so shares its cap.
 static smelt_status create_instance(const runner_program* program, smelt_instance** instance) {
   const runner_options* options = &program->options;
   smelt_status status =
@@ -120,6 +121,7 @@ static void offer_threads(runner_program* program) {
   const smelt_module* module = program->module;
   const char* name = "wasi_thread_start";
   const smelt_export* entry = smelt_find_export(module, name, strlen(name));
+  if (program->preload_count > 0) return;  // their instances would serve all threads at once
   if (!entry || entry->item.kind != SMELT_FUNC || strcmp(entry->item.type, "ii:") != 0) return;
   const smelt_memory* memory = program->guest_memory;
   bool imported = false;
@@ -142,17 +144,38 @@ static void add_import_name(smelt_line* line, const smelt_import* import) {
   smelt_line_add_escaped(line, import->name.bytes, import->name.length);
 }
 
-static smelt_extern provide(runner_program* program, const smelt_import* import) {
+static void* allocate(size_t count, size_t size) {
+  void* bytes = calloc(count + 1, size);
+  if (!bytes) smelt_runner_fail(RUNNER_EXIT_FAILURE, "out of memory");
+  return bytes;
+}
+
+static smelt_extern find_preloaded(const runner_program* program, const smelt_import* import) {
+  for (size_t i = 0; i < program->preload_count; i++) {
+    const smelt_preload* preload = &program->preloads[i];
+    if (strlen(preload->name) != import->module.length ||
+        strcmp(preload->name, import->module.bytes) != 0)
+      continue;
+    const smelt_export* found =
+        smelt_find_export(preload->module, import->name.bytes, import->name.length);
+    if (found) return smelt_instance_export(program->instances[i], found);
+  }
+  return (smelt_extern){.kind = SMELT_MISSING};
+}
+
+// All but WASI's functions, for which it gives SMELT_MISSING.
+static smelt_extern provide(void* user, const smelt_import* import) {
+  runner_program* program = user;
+  smelt_extern found = find_preloaded(program, import);
+  if (found.kind) return found;
   if (import->item.kind == SMELT_MEMORY) {
-    smelt_memory* memory = malloc(sizeof *memory);
-    if (!memory) smelt_runner_fail(RUNNER_EXIT_FAILURE, "out of memory");
+    smelt_memory* memory = allocate(0, sizeof *memory);
     smelt_runner_check(program,
                        smelt_memory_init(memory, import->item.memory, &program->options.limits));
-    if (!program->guest_memory) program->guest_memory = memory;
     return (smelt_extern){SMELT_MEMORY, {.memory = memory}};
   }
-  smelt_extern found = smelt_wasi_resolve(program->wasi, import);
-  if (!found.kind) found = smelt_emscripten_import(import);
+  if (smelt_wasi_resolve(program->wasi, import).kind) return found;
+  found = smelt_emscripten_import(import);
   if (!found.kind && program->options.trap_unknown_imports) found = smelt_trapping_import(import);
   if (found.kind) return found;
   smelt_line line = {0};
@@ -173,14 +196,47 @@ static void choose_memory(runner_program* program) {
   smelt_wasi_set_memory(program->wasi, program->guest_memory);
 }
 
+// The latest instance joins the others' cap.
+static void apply_total_limit(const runner_program* program) {
+  uint64_t total = program->options.max_total_memory;
+  if (total != 0)
+    smelt_runner_check(
+        program, smelt_instances_limit(program->instances, program->preload_count + 1, total));
+}
+
+// Its WASI calls use its own memory.
+static void start_next_preload(runner_program* program) {
+  const smelt_module* module = program->preloads[program->preload_count].module;
+  smelt_instance** instance = &program->instances[program->preload_count];
+  smelt_extern* imports = allocate(module->import_count, sizeof *imports);
+  smelt_runner_check(program, smelt_instance_link(module, imports, provide, program,
+                                                  (smelt_provider*)program->wasi,
+                                                  &program->options.limits, instance));
+  free(imports);
+  apply_total_limit(program);
+  smelt_runner_check(program, smelt_instance_start(*instance));
+  program->preload_count++;
+}
+
 void smelt_runner_link(runner_program* program) {
+  size_t count = 0;
+  while (program->preloads[count].module) count++;
+  program->instances = (smelt_instance**)allocate(count, sizeof(smelt_instance*));
+  while (program->preload_count < count) start_next_preload(program);
+
   const smelt_module* module = program->module;
-  program->imports = calloc((size_t)module->import_count + 1, sizeof *program->imports);
-  if (!program->imports) smelt_runner_fail(RUNNER_EXIT_FAILURE, "out of memory");
+  program->imports = allocate(module->import_count, sizeof *program->imports);
   for (uint32_t i = 0; i < module->import_count; i++) {
-    program->imports[i] = provide(program, &module->imports[i]);
+    smelt_extern found = provide(program, &module->imports[i]);
+    program->imports[i] =
+        found.kind ? found : smelt_wasi_resolve(program->wasi, &module->imports[i]);
+    if (found.kind == SMELT_MEMORY && !program->guest_memory)
+      program->guest_memory = found.as.memory;
   }
-  smelt_runner_check(program, create_instance(program, &program->instance));
+  smelt_runner_check(program, smelt_instance_create(module, program->imports,
+                                                    &program->options.limits, &program->instance));
+  program->instances[count] = program->instance;
+  apply_total_limit(program);
   choose_memory(program);
   offer_threads(program);
 }

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <pthread.h>
+#include <smelt/runner.h>
 #include <smelt/wasi.h>
 
 #include "options.h"
 
 typedef struct runner_program {
   const smelt_module* module;
+  const smelt_preload* preloads;
+  smelt_instance** instances;  // of the preloads so far, with room for one more
+  size_t preload_count;
   runner_options options;
   smelt_wasi* wasi;
   smelt_extern* imports;
@@ -19,7 +23,8 @@ typedef struct runner_program {
   _Atomic uint32_t last_thread_id;
 } runner_program;
 
-// Provides the imports and creates the main thread's instance, without starting it.
+// Starts the preloads. Then it provides the imports and creates the main thread's instance, without
+// starting it.
 void smelt_runner_link(runner_program* program);
 
 // Returns if `status` is SMELT_OK. Otherwise it ends the process, and with it every thread.

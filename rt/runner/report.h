@@ -1,10 +1,5 @@
-// The message for a trap, with the wasm functions that were running.
+// The message for a trap.
 #pragma once
 
-#include <smelt/rt.h>
-
-// From now on, each thread remembers its stack at its latest trap.
-void smelt_runner_record_traps(void);
-
-// Prints this thread's latest trap on standard error.
-void smelt_runner_report_trap(const smelt_module* module);
+// Writes this thread's latest trap to standard error, with its backtrace.
+void smelt_runner_report_trap(void);

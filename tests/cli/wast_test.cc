@@ -177,5 +177,16 @@ TEST_F(Wast, WhatIsNotAScriptFails) {
   }
 }
 
+TEST_F(Wast, AFailureInAThreadIsReportedAtItsLine) {
+  write("t.wast", R"((thread $T
+    (module (func (export "f") (result i32) (i32.const 1)))
+    (assert_return (invoke "f") (i32.const 2)))
+    (wait $Other))");
+  const ProcessResult result = smelt({"wast", "t.wast"});
+  EXPECT_THAT(result.out + result.err,
+              testing::ContainsRegex("t.wast:3: .*t.wast:4: there is no thread"));
+  EXPECT_EQ(result.exit_code, 1);
+}
+
 }  // namespace
 }  // namespace smelt

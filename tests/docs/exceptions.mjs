@@ -76,6 +76,22 @@ export const EXCEPTIONS = [
     'cmake -B cross -DCMAKE_TOOLCHAIN_FILE=aarch64.cmake && cmake --build cross': 'cmake -P aarch64.cmake',
   }),
 
+  ...group('it needs the compilers that --full installs', { full: true }, {
+    ...each('true', [
+      'zig cc --target=wasm32-wasi -O2 -g -mcpu=lime1+simd128+wide_arithmetic hello.c -o hello.wasm',
+      'zig c++ --target=wasm32-wasi -O2 -g -mcpu=lime1+simd128+wide_arithmetic -fno-exceptions -x c++ hello.c -o hello.wasm',
+      'smelt hello.wasm',
+      'cargo new --quiet --vcs none words',
+      'cargo test --manifest-path words/Cargo.toml --target wasm32-wasip1',
+      'cargo run --manifest-path words/Cargo.toml --target wasm32-wasip1 --release',
+      'PATH=$(go env GOROOT)/lib/wasm:$PATH go test hello_test.go',
+      'go build -o gofmt.wasm cmd/gofmt',
+      'smelt --dir .::/ gofmt.wasm -l hello_test.go',
+      'zig build-exe -target wasm32-wasi -O ReleaseFast -mcpu lime1+simd128+wide_arithmetic hello.zig',
+      'zig test -target wasm32-wasi --test-cmd wasmtime --test-cmd-bin hello.zig',
+    ]),
+  }),
+
   ...group('package_test builds and runs the same example', { full: true }, {
     ...each('test -f "$(cut -d" " -f3 <<<"$COMMAND")/CMakeLists.txt"', [
       'cmake -S minimal -B minimal/build && cmake --build minimal/build && minimal/build/host',

@@ -130,7 +130,7 @@ TEST(CallbacksElsewhere, ATableThatGrowsAndATailCallReachThem) {
 
 TEST(CallbacksElsewhere, AModuleWithoutTheOptionNamesIt) {
   const strict_Instance guest = *strict_Instance::create(
-{.resolve = [](const smelt_import& import) { return smelt_trapping_import(&import); }});
+      {.resolve = [](const smelt_import& import) { return smelt_trapping_import(&import); }});
   EXPECT_THAT(guest.callback([] {}).trap().message(), testing::HasSubstr("--callbacks"));
 }
 

@@ -31,6 +31,7 @@ constexpr Row kRows[] = {
     {"translator/read/script", "wabt/"},
     {"translator/read/text", "wabt/"},
     {"translator/read/dwarf", "llvm/"},
+    {"translator/read/demangle", "llvm/"},
     {"translator/passes/", "translator/translator.h translator/analysis/ translator/ir/"},
     {"translator/passes/", "translator/profile.h support/jobs.h"},
     {"translator/emit/", "translator/translator.h translator/analysis/ translator/ir/"},
@@ -42,6 +43,7 @@ constexpr Row kRows[] = {
     {"translator/error.h", ""},
 
     {"rt/runner/", "wasi/ rt/include/"},
+    {"rt/backtrace/", "rt/include/"},
     {"rt/wasm2c/", "rt/include/"},
     {"wasi/", "rt/include/"},
     {"rt/core/", "rt/platform/ rt/include/"},

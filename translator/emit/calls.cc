@@ -57,18 +57,20 @@ class CallWriter {
                          has_callbacks ? "table_or_callback(&self->common, " : "table_callee(",
                          unit_.table(inst_.table), operand(0), unit_.signature(type()));
     }
-    const std::string slots = unit_.slots(inst_.table);
-    if (has_callbacks) {
-      return fmt::format("slot_or_callback({0}, {0}_stored, {1}, {2}, &{3}, &self->callee)", slots,
-                         operand(0), unit_.type_number(type()), unit_.callback_slot(type()));
-    }
-    return fmt::format("slot_callee({0}, {0}_stored, {0}_size, {1}, {2})", slots, operand(0),
-                       unit_.type_number(type()));
+    const std::string call =
+        fmt::format("{0}, {0}_stored, {1}, {2}, {3}", unit_.slots(inst_.table),
+                    unit_.constant_table(inst_.table), operand(0), unit_.type_number(type()));
+    if (!has_callbacks) return "constant_callee(" + call + ")";
+    return fmt::format("constant_or_callback({}, &{}, &self->callee)", call,
+                       unit_.callback_slot(type()));
   }
 
   std::string arguments() {
     std::string text;
-    for (Index k = 0; k < module_.types[type()].params.size(); ++k) text += ", " + operand(k);
+    for (Index k = 0; k < module_.types[type()].params.size(); ++k) {
+      const bool may_be_inlined = is_direct() && !module_.functions[inst_.function].imported;
+      text += ", " + (may_be_inlined ? values_.take_across_call(body_.arg(at_, k)) : operand(k));
+    }
     return text;
   }
 

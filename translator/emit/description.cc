@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <utility>
 #include <vector>
 
 #include "translator/ir/print.h"
@@ -48,7 +49,8 @@ class DescriptionWriter {
     write_bind();
     std::string fields = imports();
     fields += exports();
-    fields += function_names();
+    write_indices();
+    fields += function_names("function_names", &ir::Function::name);
     fields += definitions();
     const std::string instance = unit_.name("instance");
     const Index func_count = unit_.plan.func_slot_count;
@@ -60,6 +62,10 @@ class DescriptionWriter {
     fields += fmt::format("  1,\n  {},\n", dropped_flags());
     fields += pointer_callers();
     fields += fmt::format("  {},\n  {},\n", module_.traps_unknown_imports, symbols());
+    fields += fmt::format("  {},\n", quote(unit_.plan.options.name));
+    fields += function_names("demangled_names", &ir::Function::demangled_name);
+    fields += fmt::format("  {},\n",
+                          unit_.plan.options.lines == Lines::Plain ? "NULL" : unit_.debug_data());
     out_ += fmt::format("\nconst smelt_module {} = {{\n{}}};\n", unit_.name("module"), fields);
     return std::move(out_);
   }
@@ -95,14 +101,7 @@ class DescriptionWriter {
       out_ += fmt::format("\nSMELT_INCLUDE_DATA({}, {});\n", unit_.data(), quote(quote(file)));
       return;
     }
-    const std::string bytes = data_bytes(module_);
-    out_ += fmt::format("\nconst char {}[] = \"\"", unit_.data());
-    for (std::string_view rest = bytes; !rest.empty();) {
-      const std::size_t length = line_length(rest);
-      out_ += "\n  " + quote(rest.substr(0, length));
-      rest.remove_prefix(length);
-    }
-    out_ += ";\n";
+    out_ += bytes_definition(unit_.data(), data_bytes(module_));
   }
 
   void write_constant_table(Index index) {
@@ -112,17 +111,37 @@ class DescriptionWriter {
     std::vector<std::string> tail_slots;
     for (const Index function : *functions) {
       const bool present = function != kNone && module_.functions[function].live;
-      slots.push_back(present ? fmt::format("{{(smelt_code){}, {}}}", unit_.callable(function),
-                                            unit_.type_number(module_.functions[function].type))
-                              : fmt::format("{{NULL, {}}}", function == kNone ? 0 : UINT32_MAX));
+      if (function == kNone) {
+        slots.emplace_back("{NULL, 0}");
+      } else {
+        // No call has the type of a function that was left out, and none can match this number.
+        const Index type = module_.functions[function].type;
+        slots.push_back(fmt::format("{{(smelt_code){}, {}{}}}",
+                                    present ? unit_.callable(function) : "NULL", present ? "" : "~",
+                                    unit_.type_number(type)));
+      }
       if (unit_.plan.tail_value_count > 0)
         tail_slots.push_back(present ? tail_slot(function) : "{NULL, NULL}");
     }
     slots.emplace_back("{NULL, 0}");
     array("const smelt_slot " + unit_.slots(index), slots);
+    out_ += fmt::format("const smelt_constant_table {}[] = {{{{{}, {}u, {}u, {}}}}};\n",
+                        unit_.constant_table(index), unit_.slots(index), functions->size(),
+                        module_.tables[index].limits.minimum, signature_list());
     if (unit_.plan.tail_value_count == 0) return;
     tail_slots.emplace_back("{NULL, NULL}");
     array("const smelt_tail_slot " + unit_.tail_slots(index), tail_slots);
+  }
+
+  // A string for each type, in the order of their numbers.
+  std::string signature_list() {
+    std::string name = unit_.name("signatures");
+    if (std::exchange(has_signature_list_, true)) return name;
+    out_ += fmt::format("static const char {}[] = \"\"", name);
+    for (const ir::DefinedType& type : module_.types)
+      out_ += "\n  " + quote(module_.types.code(type) + '\0');
+    out_ += ";\n";
+    return name;
   }
 
   std::string tail_slot(Index function) {
@@ -255,23 +274,29 @@ class DescriptionWriter {
   }
 
   // Each index is counted from the one before, so that a new function changes no other's line.
-  std::string function_names() {
+  void write_indices() {
     std::string indices;
-    std::vector<std::string> rows;
     Index last = kNone;
     for (Index i = 0; i < module_.functions.size(); ++i) {
       if (!has_code(i) || module_.functions[i].name.empty()) continue;
-      const std::string index = unit_.name_for_function("index", i);
-      indices += "  " + index;
+      indices += "  " + unit_.name_for_function("index", i);
       if (last == kNone) indices += fmt::format(" = {}", i);
       if (last != kNone && last + 1 != i)
         indices += fmt::format(" = {} + {}", unit_.name_for_function("index", last), i - last);
       indices += ",\n";
       last = i;
-      rows.push_back(fmt::format("{{{}, {}}}", index, quote(module_.functions[i].name)));
     }
-    if (!rows.empty()) out_ += "\nenum {\n" + indices + "};\n";
-    return list("smelt_function_name", "function_names", rows);
+    if (!indices.empty()) out_ += "\nenum {\n" + indices + "};\n";
+  }
+
+  std::string function_names(std::string_view what, std::string ir::Function::* name) {
+    std::vector<std::string> rows;
+    for (Index i = 0; i < module_.functions.size(); ++i) {
+      if (!has_code(i) || (module_.functions[i].*name).empty()) continue;
+      rows.push_back(fmt::format("{{{}, {}}}", unit_.name_for_function("index", i),
+                                 quote(module_.functions[i].*name)));
+    }
+    return list("smelt_function_name", what, rows);
   }
 
   std::string symbols() {
@@ -301,11 +326,22 @@ class DescriptionWriter {
   Unit& unit_;
   const ir::Module& module_;
   std::string out_;
+  bool has_signature_list_ = false;
 };
 
 }  // namespace
 
 std::string description(Unit& unit) { return DescriptionWriter(unit).write(); }
+
+std::string bytes_definition(std::string_view name, std::string_view bytes) {
+  std::string text = fmt::format("\nSMELT_SHARED const char {}[] = \"\"", name);
+  while (!bytes.empty()) {
+    const std::size_t length = line_length(bytes);
+    text += "\n  " + quote(bytes.substr(0, length));
+    bytes.remove_prefix(length);
+  }
+  return text + ";\n";
+}
 
 bool is_initialize(const ir::Module& module, const ir::Export& exported) {
   return exported.kind == Kind::Func && exported.name == "_initialize" &&

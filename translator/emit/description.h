@@ -10,6 +10,8 @@ namespace smelt::emit {
 
 std::string description(Unit& unit);
 
+std::string bytes_definition(std::string_view name, std::string_view bytes);
+
 // Whether this is the export that the runtime calls, once, when it starts an instance.
 bool is_initialize(const ir::Module& module, const ir::Export& exported);
 

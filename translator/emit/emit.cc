@@ -8,6 +8,7 @@
 
 #include "support/jobs.h"
 #include "translator/emit/api.h"
+#include "translator/emit/debug_data.h"
 #include "translator/emit/description.h"
 #include "translator/emit/function.h"
 #include "translator/emit/plan.h"
@@ -56,6 +57,22 @@ std::vector<std::string> notes_on_giants(const ir::Module& module) {
   return notes;
 }
 
+// Any change to the module changes this data, so where there are units anyway it gets its own.
+void add_debug_data(const emit::Plan& plan, Translation& translation) {
+  std::vector<emit::Site> sites;
+  for (std::string& unit : translation.units) {
+    if (plan.options.lines == Lines::Source)
+      unit = emit::resolve_marks(unit, plan.module.source, sites);
+  }
+  const bool stands_alone = plan.options.unit_count == 0 && plan.units.size() > 1;
+  if (stands_alone) {
+    translation.units.emplace_back("#include <smelt/code.h>\n");
+    translation.is_unoptimized.push_back(true);
+  }
+  (stands_alone ? translation.units.back() : translation.units.front()) +=
+      emit::bytes_definition(plan.options.name + "_debug_data", emit::debug_data(plan, sites));
+}
+
 }  // namespace
 
 Translation emit_c(const ir::Module& module, const EmitOptions& options) {
@@ -101,6 +118,7 @@ Translation emit::emit_with(const ir::Module& module, const EmitOptions& options
   signatures.insert(first.signatures().begin(), first.signatures().end());
   code += emit::signature_definitions(first, signatures);
   translation.units[0] = first.text(std::move(code));
+  if (options.lines != Lines::Plain) add_debug_data(plan, translation);
   if (!options.data_file.empty()) translation.data = emit::data_bytes(module);
   return translation;
 }

@@ -82,18 +82,19 @@ std::string with_hint(ir::Hint hint, const std::string& condition) {
 
 class FunctionWriter {
  public:
-  // `type` is kNone for a helper.
-  FunctionWriter(Unit& unit, const ir::Body& body, Index type, ir::Tier tier, bool is_split,
-                 Locals locals)
+  // `function` is null for a helper.
+  FunctionWriter(Unit& unit, const ir::Body& body, const ir::Function* function, bool is_split)
       : unit_(unit),
         module_(unit.module),
-        type_(type),
+        type_(function != nullptr ? function->type : ir::kNone),
         body_(body),
+        out_(unit.plan.options.lines, function),
         loops_(body_),
         parts_(body_, loops_, is_split, module_.part_size),
-        locals_(std::move(locals)),
+        locals_(function != nullptr ? Locals(*function) : Locals()),
         values_(module_, body_, loops_, parts_, locals_, out_),
-        whole_(find_whole_loads(module_, body_, tier)),
+        whole_(find_whole_loads(module_, body_,
+                                function != nullptr ? function->tier : ir::Tier::Optimized)),
         stays_scalar_(find_scalar_recurrences(body_, loops_)),
         targeted_(body_.label_count) {
     for (Index i = 0; i < body_.size(); ++i) {
@@ -105,8 +106,8 @@ class FunctionWriter {
 
   std::string write_whole(const std::string& head, std::size_t parameter_count) {
     const std::string code = write_part(0, body_.size());
-    return fmt::format("\n{} {{\n{}{}{}{}}}\n", head, memory_locals(), variables(parameter_count),
-                       values_.take_temporaries(), code);
+    return out_.enclose(fmt::format("\n{} {{\n{}{}{}{}}}\n", head, memory_locals(),
+                                    variables(parameter_count), values_.take_temporaries(), code));
   }
 
   std::string write_parts(Index function) {
@@ -125,7 +126,8 @@ class FunctionWriter {
       if (v < module_.types[type_].params.size() || used_variables_.contains(v))
         members += fmt::format("  {} {};\n", c_type(body_.variables[v]), locals_[v]);
     }
-    return Parts::definitions(unit_, function, members + values_.shared_temporaries(), texts);
+    return out_.enclose(
+        Parts::definitions(unit_, function, members + values_.shared_temporaries(), texts));
   }
 
  private:
@@ -138,7 +140,7 @@ class FunctionWriter {
     }
     for (Index i = begin; i < end; ++i) instruction(i);
     values_.statement(end - 1, "");
-    return std::exchange(out_, {});
+    return out_.take();
   }
 
   // ---- Locals ----
@@ -182,6 +184,7 @@ class FunctionWriter {
 
   void instruction(Index i) {
     const Inst& inst = body_[i];
+    values_.go_to(i);
     // Its check of alignment is a trap of another kind, which must come after the operands' loads.
     if (has(inst.op, ir::kAtomic)) values_.flush();
     if (has(inst.op, ir::kCalls) || inst.op == Op::Callee || inst.op == Op::Throw) {
@@ -212,7 +215,7 @@ class FunctionWriter {
           rolled_loop_ = inst.label;
           values_.statement(i, "SMELT_ROLLED_LOOP {");
         } else if (targeted_[inst.label]) {
-          out_ += fmt::format("L{}:;\n", inst.label);
+          out_.add_label(inst.label);
         }
         if (inst.op == Op::Loop) indent(loops_.depth(i));
         break;
@@ -257,7 +260,7 @@ class FunctionWriter {
 
   void indent(Index loop_depth) {
     constexpr Index kDeepest = 4;
-    values_.set_indent(2 + 2 * std::min(loop_depth, kDeepest));
+    out_.set_indent(2 + 2 * std::min(loop_depth, kDeepest));
   }
 
   void branch_table(Index i) {
@@ -302,7 +305,7 @@ class FunctionWriter {
 
   std::string results(Index i) {
     std::vector<std::string> texts;
-    for (const Value value : body_.args(i)) texts.push_back(values_.take_bare(value));
+    for (const Value value : body_.args(i)) texts.push_back(values_.take_across_call(value));
     if (texts.size() < 2) return texts.empty() ? "" : " " + texts[0];
     return fmt::format(" ({}){{{}}}", unit_.result_type(type_), fmt::join(texts, ", "));
   }
@@ -479,7 +482,7 @@ class FunctionWriter {
   const ir::Module& module_;
   Index type_;
   const ir::Body& body_;
-  std::string out_;
+  Statements out_;
   analysis::LoopForest loops_;
   Parts parts_;
   Locals locals_;
@@ -497,11 +500,10 @@ class FunctionWriter {
 std::string function_definition(Unit& unit, Index function) {
   const ir::Function& code = unit.module.functions[function];
   const bool is_split = code.is_giant && code.tier == ir::Tier::Optimized;
-  const Locals locals(code);
-  FunctionWriter writer(unit, code.body, code.type, code.tier, is_split, locals);
+  FunctionWriter writer(unit, code.body, &code, is_split);
   unit.body(function);
   if (is_split) return writer.write_parts(function);
-  return writer.write_whole(unit.body_head(function, locals),
+  return writer.write_whole(unit.body_head(function, Locals(code)),
                             unit.module.types[code.type].params.size());
 }
 
@@ -512,8 +514,7 @@ std::string helper_definition(Unit& unit, std::string_view name, const ir::Body&
   const std::string head = fmt::format("SMELT_SHARED {} {}({}{})",
                                        c_type(result.empty() ? Type::None : body[result[0]].type),
                                        name, unit.context_parameters(), parameter_list(signature));
-  return FunctionWriter(unit, body, ir::kNone, ir::Tier::Optimized, false, {})
-      .write_whole(head, body.variables.size());
+  return FunctionWriter(unit, body, nullptr, false).write_whole(head, body.variables.size());
 }
 
 }  // namespace smelt::emit

@@ -391,13 +391,18 @@ std::string Unit::tail_entry(Index function) {
 std::string Unit::slots(Index table) {
   const std::string identifier = name(fmt::format("table{}", table));
   if (!declared_.contains(identifier)) {
-    const ir::Table& contents = module.tables[table];
-    sections_[kTypes] += fmt::format(
-        "SMELT_UNUSED static const u64 {0}_stored = {1}u, {0}_size = {2}u;\n", identifier,
-        contents.constant ? contents.constant->size() : 0, contents.limits.minimum);
+    const auto& functions = module.tables[table].constant;
+    sections_[kTypes] +=
+        fmt::format("enum {{ {}_stored = {} }};\n", identifier, functions ? functions->size() : 0);
   }
   return shared_object("smelt_slot", identifier);
 }
+
+std::string Unit::constant_table(Index table) {
+  return shared_object("smelt_constant_table", name(fmt::format("table{}_whole", table)));
+}
+
+std::string Unit::debug_data() { return shared_object("char", name("debug_data")); }
 
 std::string Unit::tail_slots(Index table) {
   return shared_object("smelt_tail_slot", name(fmt::format("tail_table{}", table)));

@@ -97,7 +97,9 @@ class Unit {
 
   // ---- Constant data ----
 
-  std::string slots(Index table);  // with the constants NAME_stored and NAME_size
+  std::string slots(Index table);  // and their count, as NAME_stored
+  std::string constant_table(Index table);
+  std::string debug_data();
   std::string tail_slots(Index table);
   std::string data();
   std::string data_segments();

@@ -1,9 +1,12 @@
 #include "translator/emit/values.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "translator/analysis/lifetimes.h"
+#include "translator/emit/sites.h"
 
 namespace smelt::emit {
 namespace {
@@ -28,12 +31,13 @@ std::string_view without_parentheses(std::string_view text) {
 }  // namespace
 
 Values::Values(const ir::Module& module, const ir::Body& body, const analysis::LoopForest& loops,
-               const Parts& parts, const Locals& locals, std::string& out)
+               const Parts& parts, const Locals& locals, Statements& out)
     : module_(module),
       body_(body),
       parts_(parts),
       locals_(locals),
       out_(out),
+      load_behind_(out.has_sites() && !module.source.rows.empty() ? body.size() : 0, ir::kNone),
       assignments_(body),
       uses_(body.use_counts()),
       needed_until_(analysis::needed_until(body, loops)),
@@ -55,14 +59,28 @@ std::string Values::take_bare(Value value) {
   return std::string(without_parentheses(take_text(value)));
 }
 
-void Values::line(std::string_view text) { out_.append(indent_, ' ').append(text).push_back('\n'); }
+std::string Values::take_across_call(Value value) {
+  const bool is_integer = body_[value].type == ir::Type::I32 || body_[value].type == ir::Type::I64;
+  if (load_behind_.empty() || load_behind_[value] == ir::kNone ||
+      load_behind_[value] < previous_site_ || !is_integer)
+    return take_bare(value);
+  return fmt::format("u{}_apart({})", 8 * size_of(body_[value].type), take_bare(value));
+}
+
+void Values::go_to(Index position) {
+  if (has_pending_site_ && is_site(body_[position])) flush();
+  out_.go_to(body_[position]);
+  if (load_behind_.empty()) return;
+  previous_site_ = last_site_;
+  if (is_site(body_[position])) last_site_ = position;
+  const auto is_from_load = [&](Value operand) { return load_behind_[operand] == last_site_; };
+  if (last_site_ == position ? body_[position].op == Op::Load
+                             : std::ranges::any_of(body_.args(position), is_from_load))
+    load_behind_[position] = last_site_;
+}
 
 void Values::assign(Value value, const std::string& target, std::string_view text) {
-  out_.append(indent_, ' ')
-      .append(target)
-      .append(" = ")
-      .append(without_parentheses(text))
-      .append(";\n");
+  out_.add(fmt::format("{} = {};", target, without_parentheses(text)));
   texts_[value] = target;
 }
 
@@ -93,13 +111,14 @@ void Values::flush() {
     assign(value, lease(value, type), text);
   }
   pending_.clear();
+  has_pending_site_ = false;
   operand_depth_ = 0;
 }
 
 void Values::statement(Index position, std::string_view text) {
   flush();
   end_leases(position);
-  if (!text.empty()) line(text);
+  if (!text.empty()) out_.add(text);
 }
 
 void Values::define(Value value, std::string_view type, std::string text) {
@@ -117,6 +136,7 @@ void Values::define(Value value, std::string_view type, std::string text) {
     texts_[value] = std::move(text);
     depth_[value] = static_cast<std::uint8_t>(std::exchange(operand_depth_, 0) + 1);
     pending_.push_back({value, std::string(type)});
+    has_pending_site_ |= out_.has_sites() && is_site(inst);
     return;
   }
   statement(value, "");

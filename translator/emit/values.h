@@ -17,6 +17,7 @@
 #include "translator/analysis/dataflow.h"
 #include "translator/analysis/loop_forest.h"
 #include "translator/emit/parts.h"
+#include "translator/emit/statements.h"
 #include "translator/emit/symbols.h"
 #include "translator/ir/module.h"
 
@@ -24,19 +25,25 @@ namespace smelt::emit {
 
 class Values {
  public:
-  // Statements are appended to `out`.
   Values(const ir::Module& module, const ir::Body& body, const analysis::LoopForest& loops,
-         const Parts& parts, const Locals& locals, std::string& out);
+         const Parts& parts, const Locals& locals, Statements& out);
 
   // An operand's text, to be evaluated exactly once in the current statement.
   std::string take(ir::Value value);
   // The same without the outer parentheses, where any expression may stand.
   std::string take_bare(ir::Value value);
+  // The same for an argument or a result. If the C compiler inlines the call, it could fold a load
+  // into an instruction of the other function. Where the source's lines are known, this stops that.
+  std::string take_across_call(ir::Value value);
   // The same where only its truth matters, so that a comparison needs no cast.
   std::string take_truth(ir::Value value) { return take_text(value); }
 
   // Gives every pending value a name, which may then be used any number of times.
   void flush();
+
+  // Comes before each instruction. A load does not wait past the next site, whose line it would
+  // get.
+  void go_to(ir::Index position);
 
   // Writes a statement for the instruction at `position`.
   void statement(ir::Index position, std::string_view text);
@@ -58,8 +65,6 @@ class Values {
   // The same for those in the frame of a function that has parts.
   [[nodiscard]] std::string shared_temporaries() const;
 
-  void set_indent(std::size_t columns) { indent_ = columns; }
-
  private:
   struct Pending {
     ir::Value value;
@@ -80,7 +85,6 @@ class Values {
 
   static std::string declare(const Pools& pools);
   std::string take_text(ir::Value value);
-  void line(std::string_view text);
   void assign(ir::Value value, const std::string& target, std::string_view text);
   std::string lease(ir::Value value, const std::string& type);
   void end_leases(ir::Index position);
@@ -89,8 +93,12 @@ class Values {
   const ir::Body& body_;
   const Parts& parts_;
   const Locals& locals_;
-  std::string& out_;
-  std::size_t indent_ = 2;
+  Statements& out_;
+  bool has_pending_site_ = false;
+  ir::Index last_site_ = ir::kNone;
+  ir::Index previous_site_ = ir::kNone;  // the last before the current instruction
+  std::vector<ir::Index>
+      load_behind_;  // of a value: the last site before it, if it is computed from that load
   analysis::Assignments assignments_;
   std::vector<ir::Index> uses_;
   std::vector<ir::Index> needed_until_;

@@ -10,6 +10,7 @@
 
 #include "translator/ir/body.h"
 #include "translator/ir/feature.h"
+#include "translator/ir/source_map.h"
 #include "translator/ir/types.h"
 
 namespace smelt::ir {
@@ -60,6 +61,7 @@ struct Function {
   Index type = 0;
   bool imported = false;
   std::string name;                          // from the name section, else an export; may be empty
+  std::string demangled_name;                // empty unless it differs
   std::map<Index, std::string> local_names;  // from the name section, else parameters' from DWARF
   std::uint32_t code_start = 0;              // in the binary
   std::uint32_t code_size = 0;               // in bytes
@@ -146,6 +148,7 @@ struct Module {
   std::vector<ElementSegment> elements;
   std::vector<DataSegment> data;
   Index start = kNone;
+  SourceMap source;
   Features features;  // of its instructions; and GC, wherever that is used
 
   // Set by passes. These functions are added after the module's own.

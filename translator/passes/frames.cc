@@ -332,6 +332,8 @@ void check_frames(Module& module, Counts& counts) {
     fallback.type = module.functions[f].type;
     fallback.may_throw = module.functions[f].may_throw;
     fallback.local_names = module.functions[f].local_names;
+    fallback.code_start = module.functions[f].code_start;
+    fallback.code_size = module.functions[f].code_size;
     fallback.fallback_for = f;
     fallback.body = std::exchange(module.functions[f].body, std::move(guarded[f]));
     fallback.tier = cheapest_tier(module, fallback);

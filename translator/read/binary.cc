@@ -14,6 +14,7 @@
 
 #include "translator/read/code.h"
 #include "translator/read/custom.h"
+#include "translator/read/demangle.h"
 #include "translator/read/dwarf.h"
 #include "translator/read/items.h"
 #include "translator/read/limits.h"
@@ -57,6 +58,10 @@ class Decoder {
     for (const ir::Export& item : module_.exports) {
       if (item.kind == Kind::Func && module_.functions[item.index].name.empty())
         module_.functions[item.index].name = item.name;
+    }
+    for (ir::Function& function : module_.functions) {
+      std::string name = demangle(function.name);
+      if (name != function.name) function.demangled_name = std::move(name);
     }
     return std::move(module_);
   }

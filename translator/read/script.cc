@@ -130,9 +130,12 @@ std::string_view next_keyword(ScriptLexer lexer) {
 }
 
 // Reads one top-level form, which is known to be balanced.
+ScriptCommand read_command(std::string_view form, std::size_t line, std::size_t depth);
+
 class CommandReader {
  public:
-  CommandReader(std::string_view form, std::size_t line) : form_(form), lexer_(form) {
+  CommandReader(std::string_view form, std::size_t line, std::size_t depth)
+      : form_(form), lexer_(form), depth_(depth) {
     command_.line = line;
   }
 
@@ -182,7 +185,34 @@ class CommandReader {
                                                       : std::string(id);
   }
 
+  void read_thread() {
+    constexpr std::size_t kDeepest = 64;
+    if (depth_ == kDeepest) throw ScriptSyntaxError("threads are nested too deeply");
+    command_.id = optional_id();
+    while (next_keyword(lexer_) == "shared") {
+      for (open(); at(Token::Kind::Open); close()) {
+        if (open() != "module") throw ScriptSyntaxError("expected a module to share");
+        command_.shared.push_back(optional_id());
+      }
+      close();
+    }
+    std::size_t line = command_.line;
+    for (const char* counted = form_.data(); at(Token::Kind::Open);) {
+      const Token start = lexer_.next();
+      line += count_lines(std::exchange(counted, start.text.data()), start.text.data());
+      command_.commands.push_back(read_command(lexer_.finish_form(start), line, depth_ + 1));
+    }
+  }
+
   Command read_operands(std::string_view keyword) {
+    if (keyword == "thread") {
+      read_thread();
+      return Command::Thread;
+    }
+    if (keyword == "wait") {
+      command_.target = optional_id();
+      return Command::Wait;
+    }
     if (keyword == "register") {
       command_.text = string();
       command_.target = optional_id();
@@ -330,8 +360,17 @@ class CommandReader {
 
   std::string_view form_;
   ScriptLexer lexer_;
+  std::size_t depth_;  // in threads
   ScriptCommand command_;
 };
+
+ScriptCommand read_command(std::string_view form, std::size_t line, std::size_t depth) {
+  try {
+    return CommandReader(form, line, depth).read();
+  } catch (const ScriptSyntaxError& error) {
+    return {.line = line, .text = error.what()};
+  }
+}
 
 // A quoted module may be a whole one, or only its fields.
 std::string as_whole_module(const std::string& text) {
@@ -371,12 +410,7 @@ std::vector<ScriptCommand> read_script(std::string_view text) {
       if (token.kind != Token::Kind::Open) {
         throw ScriptSyntaxError(fmt::format("expected '(', not '{}'", token.text.substr(0, 40)));
       }
-      const std::string_view form = lexer.finish_form(token);
-      try {
-        commands.push_back(CommandReader(form, line).read());
-      } catch (const ScriptSyntaxError& error) {
-        commands.push_back({.line = line, .text = error.what()});
-      }
+      commands.push_back(read_command(lexer.finish_form(token), line, 0));
     }
   } catch (const ScriptSyntaxError& error) {
     commands.push_back({.line = line, .text = error.what()});

@@ -64,7 +64,9 @@ struct ScriptCommand {
     AssertUnlinkable,  // an instantiation fails with the message `text`
     AssertMalformed,   // `module`
     AssertInvalid,     // `module`
-    Unreadable,        // `text` says why
+    Thread,      // `commands` run beside the rest, as `id`, and know the instances in `shared`
+    Wait,        // for the thread `target`
+    Unreadable,  // `text` says why
   };
 
   Kind kind = Kind::Unreadable;
@@ -75,6 +77,8 @@ struct ScriptCommand {
   std::optional<ScriptModule> module;
   std::optional<ScriptAction> action;
   std::vector<std::vector<ScriptValue>> results;  // each may match any of its patterns
+  std::vector<std::string> shared;
+  std::vector<ScriptCommand> commands;
 };
 
 // Never fails: what cannot be read becomes an Unreadable command. The result points into `text`.

@@ -2,6 +2,8 @@
 #include "script_host.h"
 
 #include <inttypes.h>
+#include <pthread.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,15 +23,25 @@ typedef struct registration {
   size_t instance;
 } registration;
 
+// One for each thread. They share the modules and the instances.
 typedef struct script_host {
   const smelt_module* const* modules;
   size_t module_count;
   bool guarded;
   script_instance* instances;
   size_t instance_count;
+
+  const char *input, *input_end;
+  char* output;
+  size_t output_size;
   registration* registrations;
   size_t registration_count;
+  struct script_host** threads;
+  size_t thread_count;
+  pthread_t handle;
 } script_host;
+
+static _Thread_local script_host* current;
 
 static void require(bool condition, const char* what) {
   if (condition) return;
@@ -49,7 +61,16 @@ typedef struct word {
   char text[24];
 } word;
 
-static bool read_word(word* out) { return scanf("%23s", out->text) == 1; }
+static bool read_word(word* out) {
+  while (current->input < current->input_end && *current->input <= ' ') current->input++;
+  size_t length = 0;
+  while (current->input < current->input_end && *current->input > ' ' &&
+         length + 1 < sizeof out->text) {
+    out->text[length++] = *current->input++;
+  }
+  out->text[length] = '\0';
+  return length > 0;
+}
 
 static word read_operand(void) {
   word operand;
@@ -92,6 +113,21 @@ static void read_value(smelt_value* value) {
 
 // ---- Answers ----
 
+static void answer_bytes(const char* bytes, size_t size) {
+  current->output = resize(current->output, current->output_size + size, 1);
+  if (size > 0) memcpy(current->output + current->output_size, bytes, size);
+  current->output_size += size;
+}
+
+__attribute__((format(printf, 1, 2))) static void answer(const char* format, ...) {
+  char text[128];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  answer_bytes(text, strlen(text));
+}
+
 static void print_value(char type, const void* object) {
   uint32_t narrow = 0;
   uintptr_t reference = 0;
@@ -103,16 +139,16 @@ static void print_value(char type, const void* object) {
   } else {
     memcpy(halves, object, type == 'v' ? sizeof halves : sizeof *halves);
   }
-  printf(" %" PRIx64 " %" PRIx64, halves[0] | narrow | reference, halves[1]);
+  answer(" %" PRIx64 " %" PRIx64, halves[0] | narrow | reference, halves[1]);
 }
 
 static void print_status(smelt_status status) {
   if (status == SMELT_OK) {
-    printf("ok");
+    answer("ok");
   } else if (status == SMELT_TRAP_UNCAUGHT_EXCEPTION) {
-    printf("exception");
+    answer("exception");
   } else {
-    printf("%s %s", status < SMELT_EXITED ? "trap" : "error", smelt_status_text(status));
+    answer("%s %s", status < SMELT_EXITED ? "trap" : "error", smelt_status_text(status));
   }
 }
 
@@ -126,6 +162,8 @@ static const smelt_export* find_export(const script_instance* owner, smelt_name 
   return owner->started ? smelt_find_export(owner->module, name.bytes, name.length) : NULL;
 }
 
+static pthread_mutex_t spectest_lock = PTHREAD_MUTEX_INITIALIZER;
+
 static smelt_extern resolve(const script_host* host, const smelt_import* import) {
   const smelt_extern missing = {.kind = SMELT_MISSING};
   for (size_t i = host->registration_count; i-- > 0;) {
@@ -135,11 +173,15 @@ static smelt_extern resolve(const script_host* host, const smelt_import* import)
     return which != NULL ? smelt_instance_export(owner->instance, which) : missing;
   }
   if (!same_name(import->module, (smelt_name){"spectest", sizeof "spectest" - 1})) return missing;
-  return smelt_spectest_export(import->name, host->guarded);
+  pthread_mutex_lock(&spectest_lock);
+  smelt_extern found = smelt_spectest_export(import->name, host->guarded);
+  pthread_mutex_unlock(&spectest_lock);
+  return found;
 }
 
 static void instantiate(script_host* host) {
   script_instance made = {.module = host->modules[read_index(host->module_count)]};
+  size_t number = read_index(host->instance_count);
   smelt_extern* imports = resize(NULL, made.module->import_count, sizeof *imports);
   bool all_found = true;
   for (uint32_t i = 0; i < made.module->import_count; ++i) {
@@ -155,11 +197,10 @@ static void instantiate(script_host* host) {
     made.instance = NULL;
   }
   made.started = status == SMELT_OK;
-  host->instances = resize(host->instances, host->instance_count, sizeof made);
-  host->instances[host->instance_count++] = made;
+  host->instances[number] = made;
 
   if (status == SMELT_ERROR_LINK) {
-    printf("unlinkable %s", all_found ? "incompatible import type" : "unknown import");
+    answer("unlinkable %s", all_found ? "incompatible import type" : "unknown import");
   } else {
     print_status(status);
   }
@@ -170,7 +211,7 @@ static void register_instance(script_host* host) {
   entry.name = read_name();
   host->registrations = resize(host->registrations, host->registration_count, sizeof entry);
   host->registrations[host->registration_count++] = entry;
-  printf("ok");
+  answer("ok");
 }
 
 // Answers the request itself if there is no such export.
@@ -178,7 +219,7 @@ static const smelt_export* read_export(const script_instance* owner) {
   smelt_name name = read_name();
   const smelt_export* which = find_export(owner, name);
   free((void*)name.bytes);
-  if (which == NULL) printf("error %s", owner->started ? "no such export" : "no instance");
+  if (which == NULL) answer("error %s", owner->started ? "no such export" : "no instance");
   return which;
 }
 
@@ -206,41 +247,114 @@ static void get(const script_instance* owner) {
   const smelt_export* which = read_export(owner);
   char type = read_type();
   if (which == NULL) return;
-  printf("ok");
+  answer("ok");
   print_value(type, smelt_instance_export(owner->instance, which).as.global.value);
 }
 
-// Later instances first, since they may import from earlier ones.
-static void release(script_host* host) {
-  for (size_t i = host->instance_count; i-- > 0;) {
-    smelt_instance_destroy(host->instances[i].instance);
+// ---- Threads ----
+
+static void* serve(void* argument);
+
+static void start_thread(script_host* host) {
+  size_t length = (size_t)read_number();
+  require(length <= (size_t)(host->input_end - host->input), "a request is cut short");
+  script_host* thread = resize(NULL, 0, sizeof *thread);
+  *thread = (script_host){host->modules,
+                          host->module_count,
+                          host->guarded,
+                          host->instances,
+                          host->instance_count,
+                          .input = host->input,
+                          .input_end = host->input + length};
+  host->input += length;
+  host->threads =
+      (script_host**)resize((void*)host->threads, host->thread_count, sizeof(script_host*));
+  host->threads[host->thread_count++] = thread;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  require(pthread_create(&thread->handle, &attributes, serve, thread) == 0,
+          "a thread cannot start");
+  pthread_attr_destroy(&attributes);
+  answer("ok");
+}
+
+static void wait_for_thread(script_host* host) {
+  size_t position = read_index(host->thread_count--);
+  script_host* thread = host->threads[position];
+  for (size_t i = position; i < host->thread_count; ++i) host->threads[i] = host->threads[i + 1];
+  pthread_join(thread->handle, NULL);
+  answer_bytes(thread->output, thread->output_size);
+  free(thread->output);
+  free(thread);
+  answer("ok");
+}
+
+// ---- Serving ----
+
+static script_host first_host;
+
+static void carry_out(script_host* host, const char* verb) {
+  if (strcmp(verb, "new") == 0) {
+    instantiate(host);
+  } else if (strcmp(verb, "register") == 0) {
+    register_instance(host);
+  } else if (strcmp(verb, "invoke") == 0) {
+    invoke(&host->instances[read_index(host->instance_count)]);
+  } else if (strcmp(verb, "thread") == 0) {
+    start_thread(host);
+  } else if (strcmp(verb, "wait") == 0) {
+    wait_for_thread(host);
+  } else {
+    require(strcmp(verb, "get") == 0, "a request is unknown");
+    get(&host->instances[read_index(host->instance_count)]);
   }
-  for (size_t i = 0; i < host->registration_count; ++i) {
+}
+
+static void* serve(void* argument) {
+  script_host* host = current = argument;
+  smelt_limit_stack(STACK_BYTES);
+  for (word verb; read_word(&verb);) {
+    carry_out(host, verb.text);
+    answer("\n");
+    if (host != &first_host) continue;
+    // If the next request crashes, the answers so far say which one it was.
+    fwrite(host->output, 1, host->output_size, stdout);
+    fflush(stdout);
+    host->output_size = 0;
+  }
+  for (size_t i = 0; i < host->registration_count; ++i)
     free((void*)host->registrations[i].name.bytes);
-  }
-  free(host->instances);
   free(host->registrations);
+  free((void*)host->threads);
+  return NULL;
+}
+
+static char* read_input(size_t* size) {
+  char* text = NULL;
+  *size = 0;
+  for (size_t room = 1 << 16; !feof(stdin) && !ferror(stdin); room *= 2) {
+    text = resize(text, *size + room, 1);
+    *size += fread(text + *size, 1, room, stdin);
+  }
+  return text;
 }
 
 int smelt_script_main(const smelt_module* const* modules, size_t module_count, bool guarded) {
-  script_host host = {.modules = modules, .module_count = module_count, .guarded = guarded};
+  size_t size = 0;
+  char* input = read_input(&size);
+  script_host* host = current = &first_host;
+  *host = (script_host){modules, module_count, guarded, .input = input, .input_end = input + size};
+  host->instance_count = (size_t)read_number();
+  host->instances = calloc(host->instance_count + 1, sizeof *host->instances);
+  require(host->instances != NULL, "out of memory");
   if (guarded) smelt_handle_faults();
-  smelt_limit_stack(STACK_BYTES);
-  for (word verb; read_word(&verb);) {
-    if (strcmp(verb.text, "new") == 0) {
-      instantiate(&host);
-    } else if (strcmp(verb.text, "register") == 0) {
-      register_instance(&host);
-    } else if (strcmp(verb.text, "invoke") == 0) {
-      invoke(&host.instances[read_index(host.instance_count)]);
-    } else {
-      require(strcmp(verb.text, "get") == 0, "a request is unknown");
-      get(&host.instances[read_index(host.instance_count)]);
-    }
-    // If the next request crashes, the answers so far say which one it was.
-    printf("\n");
-    fflush(stdout);
-  }
-  release(&host);
+  serve(host);
+  // Later instances first, since they may import from earlier ones.
+  for (size_t i = host->instance_count; i-- > 0;)
+    smelt_instance_destroy(host->instances[i].instance);
+  free(host->instances);
+  free(host->output);
+  free(input);
   return 0;
 }

@@ -5,10 +5,15 @@
 // are hexadecimal. A NAME is its length, then each of its bytes. VALUES are a count, then a TYPE
 // and the low and high 64 bits for each. A TYPE is i, I, f, F, v, or r for a reference.
 //
-//   new MODULE                                 instantiates; instances are numbered from zero
+// The input starts with the number of instances that there will be.
+//
+//   new MODULE INSTANCE
 //   register INSTANCE NAME
 //   invoke INSTANCE NAME VALUES COUNT TYPE...  the arguments, then the types of the results
 //   get INSTANCE NAME TYPE
+//   thread LENGTH REQUESTS                     that many bytes of requests run on a new thread
+//   wait POSITION                              among this thread's running ones; their answers come
+//   first
 //
 // An answer is `ok` and the two halves of each result, `trap MESSAGE`, `exception`,
 // `unlinkable MESSAGE`, or `error MESSAGE`.

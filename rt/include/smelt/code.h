@@ -52,6 +52,7 @@
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
 #pragma GCC diagnostic ignored "-Wdangling-pointer"
 #endif
+#pragma GCC diagnostic ignored "-Wmisleading-indentation"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-but-set-variable"
 #pragma GCC diagnostic ignored "-Wunused-but-set-parameter"
@@ -184,7 +185,7 @@ SMELT_UNALIGNED(v128);
 SMELT_HELPER u8* smelt_checked(u8* base, u64 size, u64 address, u64 offset, u64 end) {
   u64 last;
   if (SMELT_UNLIKELY(__builtin_add_overflow(address, end, &last) || last > size)) {
-    smelt_trap(SMELT_TRAP_MEMORY_BOUNDS);
+    smelt_trap_access(address + offset, size);
   }
   return base + address + offset;
 }
@@ -254,15 +255,11 @@ SMELT_HELPER ref ref_callee(ref value, const char* signature, smelt_status if_nu
 }
 
 SMELT_HELPER ref table_callee(const smelt_table* table, u64 index, const char* signature) {
-  if (SMELT_UNLIKELY(index >= table->size)) smelt_trap(SMELT_TRAP_UNDEFINED_ELEMENT);
-  return ref_callee(table->elements[index], signature, SMELT_TRAP_UNINITIALIZED_ELEMENT);
+  const smelt_func* func = index < table->size ? table->elements[index] : NULL;
+  if (SMELT_UNLIKELY(!func || func->signature != signature))
+    smelt_check_element(table, index, signature);
+  return (ref)func;
 }
-
-// An element of a table that never changes. `code` takes the instance's own calling convention.
-typedef struct smelt_slot {
-  smelt_code code;
-  u32 type;  // the module's number for the signature, plus one; zero for null
-} smelt_slot;
 
 // What a tail call needs of such an element, if the function makes tail calls itself.
 typedef struct smelt_tail_slot {
@@ -270,7 +267,15 @@ typedef struct smelt_tail_slot {
   void (*entry)(void* context, smelt_value* values);
 } smelt_tail_slot;
 
-// Only the first `stored` elements are in `slots`; the rest are null.
+// The first two repeat what `table` says, for the C compiler to see.
+SMELT_HELPER ref constant_callee(const smelt_slot* slots, u64 stored,
+                                 const smelt_constant_table* table, u64 index, u32 type) {
+  if (SMELT_UNLIKELY(index >= stored || slots[index].type != type))
+    smelt_refuse_slot(table, index, type);
+  return (ref)&slots[index];
+}
+
+// For C that was checked in before there was that.
 SMELT_HELPER ref slot_callee(const smelt_slot* slots, u64 stored, u64 size, u64 index, u32 type) {
   if (SMELT_UNLIKELY(index >= stored)) {
     smelt_trap(index >= size ? SMELT_TRAP_UNDEFINED_ELEMENT : SMELT_TRAP_UNINITIALIZED_ELEMENT);
@@ -289,21 +294,22 @@ SMELT_HELPER ref callback_callee(const smelt_instance* instance, u64 table_size,
   if (SMELT_UNLIKELY(number >= instance->callback_count ||
                      instance->callbacks[number].pointer != index ||
                      instance->callbacks[number].func.signature != signature)) {
-    smelt_refuse_callback(instance, table_size, index);
+    smelt_refuse_callback(instance, table_size, index, signature);
   }
   return &instance->callbacks[number].func;
 }
 
 SMELT_HELPER ref table_or_callback(const smelt_instance* instance, const smelt_table* table,
                                    u64 index, const char* signature) {
-  if (index >= table->size) return callback_callee(instance, 0, index, signature);
+  if (index >= table->size) return callback_callee(instance, table->size, index, signature);
   return table_callee(table, index, signature);
 }
 
 // The code of `beyond` finds the callback by `*pointer`, or traps.
-SMELT_HELPER ref slot_or_callback(const smelt_slot* slots, u64 stored, u64 index, u32 type,
-                                  const smelt_slot* beyond, u64* pointer) {
-  if (index < stored) return slot_callee(slots, stored, stored, index, type);
+SMELT_HELPER ref constant_or_callback(const smelt_slot* slots, u64 stored,
+                                      const smelt_constant_table* table, u64 index, u32 type,
+                                      const smelt_slot* beyond, u64* pointer) {
+  if (index < stored) return constant_callee(slots, stored, table, index, type);
   *pointer = index;
   return (ref)beyond;
 }
@@ -330,6 +336,15 @@ SMELT_HELPER bool schedule_tail_call(void (*entry)(void*, smelt_value*), void* c
   smelt_thread.tail_values = values;
   return entry != NULL;
 }
+
+// A value that passes through one of these is computed before it, by instructions of its own line.
+#define SMELT_APART(type)                      \
+  SMELT_HELPER type type##_apart(type value) { \
+    __asm__("" : "+r"(value));                 \
+    return value;                              \
+  }
+SMELT_APART(u32)
+SMELT_APART(u64)
 
 // ---- Branches ----
 

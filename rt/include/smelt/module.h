@@ -126,6 +126,21 @@ extern _Thread_local smelt_thread_state smelt_thread;
 // Calls to it are not merged, so that a backtrace names the right function.
 SMELT_NORETURN SMELT_NOMERGE void smelt_trap(smelt_status status);
 
+// For an access from `address` on that passes a memory's `size`.
+SMELT_NORETURN SMELT_NOMERGE void smelt_trap_access(uint64_t address, uint64_t size);
+
+// A second observer of traps, for backtraces. The flag says that it saw the thread's latest
+// failure.
+extern smelt_trap_observer smelt_trap_recorder;
+bool smelt_last_was_recorded(void);
+
+// The modules that have had an instance, latest first. A library that held one may be gone.
+typedef struct smelt_known_module {
+  const smelt_module* module;
+  const struct smelt_known_module* next;
+} smelt_known_module;
+const smelt_known_module* smelt_known_modules(void);
+
 // The status that the innermost entry was resumed with.
 smelt_status smelt_caught(void);
 
@@ -244,10 +259,31 @@ smelt_value* smelt_run_tail_calls(bool catching);
 // The slow path of an indirect call's check: traps unless `func` has this signature.
 SMELT_NOMERGE void smelt_check_callee(const smelt_func* func, const char* signature);
 
+// The same for a table's element, which may also be null or past its end.
+SMELT_NOMERGE void smelt_check_element(const smelt_table* table, uint64_t index,
+                                       const char* signature);
+
+// An element of a table that never changes. `code` takes the instance's own calling convention.
+typedef struct smelt_slot {
+  smelt_code code;
+  uint32_t type;  // the module's number for the signature, plus one; zero for null
+} smelt_slot;
+
+// Only the first `stored` elements are in `slots`; the rest are null.
+typedef struct smelt_constant_table {
+  const smelt_slot* slots;
+  uint64_t stored, size;
+  const char* signatures;  // the module's, in the order of their numbers, each with its NUL
+} smelt_constant_table;
+
+SMELT_NORETURN SMELT_NOMERGE void smelt_refuse_slot(const smelt_constant_table* table,
+                                                    uint64_t index, uint32_t type);
+
 // Traps for a call of `index`, which is past the end of a table's elements and is no callback of
 // the right type.
 SMELT_NORETURN SMELT_NOMERGE void smelt_refuse_callback(const smelt_instance* instance,
-                                                        uint64_t table_size, uint64_t index);
+                                                        uint64_t table_size, uint64_t index,
+                                                        const char* signature);
 
 // A host that calls guests without an entry sets this, to be left by a jump with their traps. It
 // never runs in a signal handler. An exception that nothing caught is still in flight.

@@ -2,16 +2,19 @@
 #ifndef SMELT_RESULT_H
 #define SMELT_RESULT_H
 
+#include <smelt/backtrace.h>
 #include <smelt/rt.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace smelt {
 
@@ -30,7 +33,35 @@ class Trap : public std::exception {
   // What a host function threw, if that was not itself a Trap.
   [[nodiscard]] const std::exception_ptr& cause() const noexcept { return cause_; }
 
+  // See smelt_last_detail.
+  [[nodiscard]] const char* detail() const noexcept {
+    return evidence_ ? evidence_->detail.c_str() : "";
+  }
+
+  // The guest's frames, innermost first. Empty unless smelt_record_backtraces was called before.
+  [[nodiscard]] std::vector<smelt_frame> backtrace() const {
+    smelt_frame* frames = nullptr;
+    const std::size_t count = smelt_frames_of(evidence_ ? &evidence_->trace : nullptr, &frames);
+    const std::unique_ptr<void, void (*)(void*)> owner(frames, std::free);
+    return {frames, frames + count};
+  }
+
+  // Takes those two from this thread's latest failure, unless it has them.
+  void take_evidence() {
+    const smelt_trace* trace = smelt_last_trace();
+    const char* text = smelt_last_detail();
+    if (evidence_ || (trace == nullptr && *text == '\0')) return;
+    evidence_ =
+        std::make_shared<Evidence>(Evidence{text, trace != nullptr ? *trace : smelt_trace{}});
+  }
+
  private:
+  struct Evidence {
+    std::string detail;
+    smelt_trace trace;
+  };
+
+  std::shared_ptr<const Evidence> evidence_;
   smelt_status kind_;
   std::string message_;
   std::exception_ptr cause_;
@@ -110,7 +141,9 @@ __attribute__((cold, noinline)) inline Trap last_trap(smelt_status status) {
       (full.empty() ||
        std::mismatch(message.begin(), message.end(), full.begin(), full.end()).first ==
            message.end());
-  return is_same ? std::move(*trap) : Trap(status, message);
+  if (!is_same) trap.emplace(status, message);
+  trap->take_evidence();
+  return std::move(*trap);
 }
 
 // Runs a host function that gives an R or a Result<R>, and makes the guest trap if it fails. A trap

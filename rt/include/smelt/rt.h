@@ -54,6 +54,10 @@ const char* smelt_status_text(smelt_status status);
 // The details of this thread's latest failure. Valid until its next call into the runtime.
 const char* smelt_last_message(void);
 
+// More about that failure, or an empty string: the address that was out of bounds and the memory's
+// size, or an indirect call's index and both types.
+const char* smelt_last_detail(void);
+
 // Abandons the innermost call into a module on this thread, which returns `status`. For host
 // functions; the frames in between are dropped as by longjmp. `message` is copied and may be null.
 __attribute__((noreturn)) void smelt_raise(smelt_status status, const char* message);
@@ -302,6 +306,10 @@ typedef struct smelt_module {
   // A line for each function in turn. The C function's name is `fn_` and that line, and its copies
   // add `__` or a full stop and more.
   const char* symbols;
+  const char* prefix;                          // of its C names
+  const smelt_function_name* demangled_names;  // where they differ from `function_names`
+  uint32_t demangled_name_count;
+  const char* debug_data;  // may be null
 } smelt_module;
 
 // ---- Instances ----
@@ -323,6 +331,10 @@ smelt_extern smelt_emscripten_import(const smelt_import* import);
 // it before starting the instance. It fails if they are larger already. An instance that imports a
 // capped memory or table shares that cap, which this can then only lower.
 smelt_status smelt_instance_limit(smelt_instance* instance, uint64_t total_bytes);
+
+// The same for several instances, which share one cap.
+smelt_status smelt_instances_limit(smelt_instance* const* instances, size_t count,
+                                   uint64_t total_bytes);
 
 // Initialises globals, tables and memories, runs the start function, and then calls the export
 // `_initialize` if there is one that takes and returns nothing. Call it once, before any export.

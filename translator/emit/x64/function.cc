@@ -5,10 +5,10 @@
 // move, so neither relies on the upper half of any place.
 #include "translator/emit/x64/function.h"
 
-#include <map>
 #include <span>
 #include <stdexcept>
 
+#include "translator/emit/sites.h"
 #include "translator/emit/x64/numbers.h"
 #include "translator/emit/x64/steps.h"
 
@@ -76,14 +76,13 @@ class Compiler {
   Code run() {
     open_frame();
     receive_parameters();
+    const Function& own = module_.functions[function_];
     for (Index i = 0; i < body_.size(); ++i) {
+      if (is_own(own, body_[i])) line_ = kFirstOffsetLine + body_[i].origin - own.code_start;
+      if (is_site(body_[i])) code_.lines.push_back({out_.position(), line_});
       if (body_[i].has_effect() || places_.values[i].kind != Place::Kind::Nowhere) instruction(i);
     }
-    for (const auto& [status, label] : traps_) {
-      out_.place(label);
-      out_.move(Rdi, static_cast<std::uint64_t>(status));
-      call_symbol(To::Trap, 0);
-    }
+    for (const Exit& exit : traps_) raise(exit);
     close_frame();
     code_.bytes = out_.finish();
     return std::move(code_);
@@ -294,9 +293,10 @@ class Compiler {
     if (!module_.memories[inst.memory].guarded) {
       out_.move(Rcx, inst.end_offset());
       out_.alu(Alu::Add, 8, Rax, Rcx);
-      out_.jump_if(Condition::Below, trap(Trap::MemoryBounds));  // it carried
+      const Assembler::Label outside = trap(Trap::MemoryBounds, &inst);
+      out_.jump_if(Condition::Below, outside);  // it carried
       out_.alu(Alu::Compare, 8, Rax, field(inst.memory, Layout::kMemorySize));
-      out_.jump_if(Condition::Above, trap(Trap::MemoryBounds));
+      out_.jump_if(Condition::Above, outside);
       offset = -inst.size;
     } else if (inst.offset > INT32_MAX) {
       out_.move(Rcx, inst.offset);
@@ -320,9 +320,28 @@ class Compiler {
 
   // ---- Traps and calls ----
 
-  Assembler::Label trap(Trap status) {
-    const auto found = traps_.find(status);
-    return found != traps_.end() ? found->second : traps_[status] = out_.new_label();
+  // A way out for one site's trap. For an access, rax holds its end.
+  struct Exit {
+    Assembler::Label label;
+    Trap status;
+    std::uint32_t line;
+    const Inst* access;
+  };
+
+  Assembler::Label trap(Trap status, const Inst* access = nullptr) {
+    return traps_.emplace_back(out_.new_label(), status, line_, access).label;
+  }
+
+  void raise(const Exit& exit) {
+    out_.place(exit.label);
+    code_.lines.push_back({out_.position(), exit.line});
+    if (exit.access == nullptr) {
+      out_.move(Rdi, static_cast<std::uint64_t>(exit.status));
+      return call_symbol(To::Trap, 0);
+    }
+    out_.op(kAddressOf, 8, Rdi, {Rax, -exit.access->size});
+    out_.move(Rsi, field(exit.access->memory, Layout::kMemorySize));
+    call_symbol(To::AccessTrap, 0);
   }
 
   void check_stack(std::uint64_t bytes) {
@@ -375,7 +394,8 @@ class Compiler {
   Assembler out_;
   Numbers numbers_;
   Assembler::Label exit_;
-  std::map<Trap, Assembler::Label> traps_;
+  std::vector<Exit> traps_;
+  std::uint32_t line_ = 0;
   Code code_;
 };
 

@@ -14,7 +14,7 @@ namespace smelt::emit::x64 {
 
 // Four bytes of code that the linker fills in.
 struct Reference {
-  enum class To : std::uint8_t { Function, Step, Trap, Thread, Counters };
+  enum class To : std::uint8_t { Function, Step, Trap, AccessTrap, Thread, Counters };
 
   std::uint32_t offset;
   To to;
@@ -24,8 +24,14 @@ struct Reference {
 // The code starts with "push rbp; mov rbp, rsp" and a push of each saved register. It ends with
 // "leave; ret", and has no other way out.
 struct Code {
+  // The code from `start` on is a site's, whose line is as emit/sites.h says.
+  struct Line {
+    std::uint32_t start, line;
+  };
+
   std::string bytes;
   std::vector<Reference> references;
+  std::vector<Line> lines;
   std::vector<Reg> saved;
   std::uint32_t saved_at = 0;  // the offset after those pushes
 };

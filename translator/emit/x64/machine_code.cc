@@ -31,6 +31,7 @@ class Symbols {
     Object::Symbol& symbol = others_[reference.to];
     if (symbol != 0) return symbol;
     if (reference.to == To::Thread) return symbol = object_.declare("smelt_thread", STT_TLS);
+    if (reference.to == To::AccessTrap) return symbol = object_.declare("smelt_trap_access");
     return symbol =
                object_.declare(reference.to == To::Trap ? "smelt_trap" : first_.name("counters"));
   }

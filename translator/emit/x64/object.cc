@@ -1,9 +1,10 @@
-// The formats are those of the System V ABI for AMD64, and of section 6.4 of DWARF 5.
+// The formats are those of the System V ABI for AMD64, and of sections 6.2 and 6.4 of DWARF 5.
 #include "translator/emit/x64/object.h"
 
 #include <array>
 #include <cstring>
 #include <span>
+#include <utility>
 
 namespace smelt::emit::x64 {
 namespace {
@@ -15,6 +16,8 @@ enum Section : std::uint8_t {
   kTextRelocations,
   kFrames,
   kFrameRelocations,
+  kLines,
+  kLineRelocations,
   kSymbols,
   kNames,
   kStackNote,  // that it is there, and empty, keeps the stack from being executable
@@ -35,6 +38,21 @@ constexpr std::string_view kAfterPush = "\x41\x0e\x10\x86\2";  // rsp + 16; rbp 
 constexpr std::string_view kAfterMove = "\x43\x0d\6";          // rbp + 16
 constexpr std::string_view kAfterLeave = "\x0c\7\x08\xc6";     // rsp + 8; rbp is restored
 constexpr std::uint32_t kPushAndMoveBytes = 4;
+
+// The header of a line program of version 2, after its length. It has one file and no directory.
+// With a line range of one, a special opcode only moves the address and adds a row.
+constexpr std::string_view kLineHeader =
+    "\2\0\x1b\0\0\0\1\1\0\1\x0d\0\1\1\1\1\0\0\0\1\0\0\1\0wasm\0\0\0\0\0"sv;
+constexpr std::string_view kSetAddress = "\0\x09\2"sv;
+constexpr std::string_view kEndSequence = "\0\1\1"sv;
+constexpr char kAdvanceAddress = 2, kAdvanceLine = 3;
+constexpr std::uint32_t kFirstSpecial = 13;
+
+// A positive number is valid as an unsigned one too.
+void add_signed(std::string& bytes, std::int64_t number) {
+  for (; number < -64 || number >= 64; number >>= 7) bytes += static_cast<char>(number | 0x80);
+  bytes += static_cast<char>(number & 0x7f);
+}
 
 template <typename Item>
 std::string_view bytes_of(std::span<const Item> items) {
@@ -67,7 +85,9 @@ Elf64_Xword relocation_type(Reference::To to) {
 
 }  // namespace
 
-Object::Object() : names_(1, '\0'), symbols_(1) { add_entry(frames_, std::string(kCommonEntry)); }
+Object::Object() : lines_(word(0).append(kLineHeader)), names_(1, '\0'), symbols_(1) {
+  add_entry(frames_, std::string(kCommonEntry));
+}
 
 Elf64_Word Object::add_name(std::string_view name) {
   const auto offset = static_cast<Elf64_Word>(names_.size());
@@ -97,6 +117,24 @@ void Object::define(Symbol symbol, const Code& code,
   }
   text_ += code.bytes;
   describe_frame(symbol, code);
+  describe_lines(symbol, code);
+}
+
+void Object::describe_lines(Symbol symbol, const Code& code) {
+  lines_ += kSetAddress;
+  line_relocations_.push_back({lines_.size(), ELF64_R_INFO(symbol, R_X86_64_64), 0});
+  lines_.append(8, '\0');
+  Code::Line last = {0, 1};
+  for (const Code::Line& next : code.lines) {
+    std::uint32_t distance = next.start - last.start;
+    if (kFirstSpecial + distance > UINT8_MAX)
+      add_signed(lines_ += kAdvanceAddress, std::exchange(distance, 0));
+    add_signed(lines_ += kAdvanceLine, std::int64_t{next.line} - last.line);
+    lines_ += static_cast<char>(kFirstSpecial + distance);
+    last = next;
+  }
+  add_signed(lines_ += kAdvanceAddress, static_cast<std::int64_t>(code.bytes.size() - last.start));
+  lines_ += kEndSequence;
 }
 
 void Object::describe_frame(Symbol symbol, const Code& code) {
@@ -127,6 +165,8 @@ std::string Object::finish() {
   sections[kTextRelocations] = relocations_of(".rela.text", kText);
   sections[kFrames] = {add_name(".eh_frame"), SHT_PROGBITS, SHF_ALLOC};
   sections[kFrameRelocations] = relocations_of(".rela.eh_frame", kFrames);
+  sections[kLines] = {add_name(".debug_line"), SHT_PROGBITS};
+  sections[kLineRelocations] = relocations_of(".rela.debug_line", kLines);
   sections[kSymbols] = {.sh_name = add_name(".symtab"),
                         .sh_type = SHT_SYMTAB,
                         .sh_link = kNames,
@@ -147,6 +187,8 @@ std::string Object::finish() {
   fill(kTextRelocations, bytes_of(text_relocations_), 8);
   fill(kFrames, frames_, 4);
   fill(kFrameRelocations, bytes_of(frame_relocations_), 8);
+  fill(kLines, lines_.replace(0, 4, word(lines_.size() - 4)), 1);
+  fill(kLineRelocations, bytes_of(line_relocations_), 8);
   fill(kSymbols, bytes_of(symbols_), 8);
   fill(kNames, names_, 1);
   fill(kStackNote, {}, 1);

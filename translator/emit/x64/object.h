@@ -29,7 +29,10 @@ class Object {
  private:
   Elf64_Word add_name(std::string_view name);
   void describe_frame(Symbol symbol, const Code& code);
+  void describe_lines(Symbol symbol, const Code& code);
 
+  std::string lines_;
+  std::vector<Elf64_Rela> line_relocations_;
   std::string names_;
   std::vector<Elf64_Sym> symbols_;
   std::string text_;

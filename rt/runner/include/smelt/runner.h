@@ -29,6 +29,16 @@ extern "C" {
 int smelt_runner_main(const smelt_module* module, const char* const* options, int argc,
                       char** argv);
 
+// A module whose exports later ones import under its name.
+typedef struct smelt_preload {
+  const char* name;
+  const smelt_module* module;
+} smelt_preload;
+
+// The same, after instantiating the preloads in order. They end with one of nulls.
+int smelt_runner_main_linked(const smelt_module* module, const smelt_preload* preloads,
+                             const char* const* options, int argc, char** argv);
+
 // A program that counts for a profile keeps its counters in the file that this variable names. So
 // they are there however the program ends. They fill whole pages, of any size.
 #define SMELT_COUNTERS_VARIABLE "SMELT_COUNTERS_FILE"

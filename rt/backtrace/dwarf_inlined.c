@@ -1,9 +1,9 @@
 // Walks the entries of the info section (DWARF 5, section 7.5) for inlined subroutines. Entries
 // come in the order of their nesting, so one pass meets each frame's functions outermost first.
 // Whatever is not understood ends the walk of its unit, and costs only some names.
-#include "dwarf.h"
+#include "dwarf_inlined.h"
 
-#include "dwarf_ranges.h"
+#include "dwarf_addresses.h"
 
 enum { TAG_INLINED_SUBROUTINE = 0x1d, TAG_SUBPROGRAM = 0x2e };
 
@@ -14,6 +14,8 @@ enum {
   ATTRIBUTE_ABSTRACT_ORIGIN = 0x31,
   ATTRIBUTE_SPECIFICATION = 0x47,
   ATTRIBUTE_RANGES = 0x55,
+  ATTRIBUTE_CALL_COLUMN = 0x57,
+  ATTRIBUTE_CALL_LINE = 0x59,
   ATTRIBUTE_STR_OFFSETS_BASE = 0x72,
   ATTRIBUTE_ADDR_BASE = 0x73,
   ATTRIBUTE_RNGLISTS_BASE = 0x74,
@@ -130,6 +132,8 @@ static bool read_entry(const dwarf_unit* unit, reader* in, dwarf_entry* entry) {
       case ATTRIBUTE_ABSTRACT_ORIGIN:
       case ATTRIBUTE_SPECIFICATION: entry->origin = value; break;
       case ATTRIBUTE_RANGES: entry->ranges = value; break;
+      case ATTRIBUTE_CALL_COLUMN: entry->call_column = (uint32_t)value.number; break;
+      case ATTRIBUTE_CALL_LINE: entry->call_line = (uint32_t)value.number; break;
       case ATTRIBUTE_STR_OFFSETS_BASE: entry->string_base = value; break;
       case ATTRIBUTE_ADDR_BASE: entry->address_base = value; break;
       case ATTRIBUTE_RNGLISTS_BASE: entry->range_base = value; break;
@@ -193,7 +197,7 @@ static const char* name_of(dwarf_unit unit, dwarf_entry entry) {
 }
 
 typedef struct search {
-  runner_frame* frames;
+  native_frame* frames;
   size_t count;
   dwarf_unit unit;
   dwarf_entry entry;
@@ -204,7 +208,9 @@ typedef struct search {
 static void note_unit(void* user, uint64_t begin, uint64_t end) {
   search* s = user;
   for (size_t i = 0; i < s->count; i++) {
-    if (begin <= s->frames[i].address && s->frames[i].address < end) s->unit_has_frames = true;
+    if (s->frames[i].address < begin || s->frames[i].address >= end || begin <= 1) continue;
+    s->unit_has_frames = true;
+    s->frames[i].source_file = ~(size_t)s->unit.offset;  // unlike any number from the symbols
   }
 }
 
@@ -217,29 +223,30 @@ static void note_function(void* user, uint64_t begin, uint64_t end) {
 static void note_inlined(void* user, uint64_t begin, uint64_t end) {
   const search* s = user;
   for (size_t i = 0; i < s->count; i++) {
-    runner_frame* frame = &s->frames[i];
+    native_frame* frame = &s->frames[i];
     if (frame->address < begin || frame->address >= end) continue;
-    if (frame->inlined_count == RUNNER_MAX_INLINED) {
+    if (frame->inlined_count == MAX_INLINED) {
       frame->inlined_count--;
       for (size_t j = 0; j < frame->inlined_count; j++) frame->inlined[j] = frame->inlined[j + 1];
     }
-    frame->inlined[frame->inlined_count++] = name_of(s->unit, s->entry);
+    frame->inlined[frame->inlined_count++] =
+        (native_call){name_of(s->unit, s->entry), {s->entry.call_line, s->entry.call_column}};
   }
 }
 
-void smelt_runner_name_inlined(const dwarf_sections* sections, runner_frame* frames, size_t count) {
+void smelt_name_inlined(const dwarf_sections* sections, native_frame* frames, size_t count) {
   search s = {.frames = frames, .count = count};
   reader entries;
   for (uint64_t offset = 0; open_unit(sections, offset, &s.unit, &entries);
        offset += s.unit.bytes.left) {
     s.unit_has_frames = false;
-    smelt_runner_visit_ranges(&s.unit, &s.unit.root, note_unit, &s);
+    smelt_visit_ranges(&s.unit, &s.unit.root, note_unit, &s);
     while (s.unit_has_frames && read_entry(&s.unit, &entries, &s.entry)) {
       if (s.entry.tag == TAG_SUBPROGRAM) {
         s.function_is_discarded = false;
-        smelt_runner_visit_ranges(&s.unit, &s.entry, note_function, &s);
+        smelt_visit_ranges(&s.unit, &s.entry, note_function, &s);
       } else if (s.entry.tag == TAG_INLINED_SUBROUTINE && !s.function_is_discarded) {
-        smelt_runner_visit_ranges(&s.unit, &s.entry, note_inlined, &s);
+        smelt_visit_ranges(&s.unit, &s.entry, note_inlined, &s);
       }
     }
   }

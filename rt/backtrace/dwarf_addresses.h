@@ -5,5 +5,5 @@
 
 // Calls `visit` with each range of addresses that the entry covers.
 typedef void (*dwarf_range_visitor)(void* user, uint64_t begin, uint64_t end);
-void smelt_runner_visit_ranges(const dwarf_unit* unit, const dwarf_entry* entry,
-                               dwarf_range_visitor visit, void* user);
+void smelt_visit_ranges(const dwarf_unit* unit, const dwarf_entry* entry, dwarf_range_visitor visit,
+                        void* user);

@@ -1,5 +1,5 @@
 // Single ranges, and the range lists of versions 4 and 5 (DWARF 5, section 2.17).
-#include "dwarf_ranges.h"
+#include "dwarf_addresses.h"
 
 enum {
   END_OF_LIST,
@@ -66,8 +66,8 @@ static void visit_list(const dwarf_unit* unit, dwarf_value list, dwarf_range_vis
   }
 }
 
-void smelt_runner_visit_ranges(const dwarf_unit* unit, const dwarf_entry* entry,
-                               dwarf_range_visitor visit, void* user) {
+void smelt_visit_ranges(const dwarf_unit* unit, const dwarf_entry* entry, dwarf_range_visitor visit,
+                        void* user) {
   if (entry->ranges.kind != DWARF_ABSENT) {
     if (unit->version < 5) {
       visit_pairs(unit, entry->ranges.number, visit, user);

@@ -33,6 +33,7 @@ typedef struct dwarf_value {
 typedef struct dwarf_entry {
   uint64_t tag;
   dwarf_value name, origin, low, high, ranges;
+  uint32_t call_line, call_column;
   dwarf_value address_base, string_base, range_base;
 } dwarf_entry;
 

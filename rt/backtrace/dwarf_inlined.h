@@ -5,4 +5,4 @@
 #include "symbols.h"
 
 // Adds to each frame the names of the functions inlined at its address.
-void smelt_runner_name_inlined(const dwarf_sections* sections, runner_frame* frames, size_t count);
+void smelt_name_inlined(const dwarf_sections* sections, native_frame* frames, size_t count);

@@ -62,6 +62,14 @@ static inline uint64_t reader_leb(reader* in) {
   }
 }
 
+static inline int64_t reader_signed_leb(reader* in) {
+  uint64_t before = in->left;
+  uint64_t value = reader_leb(in);
+  uint64_t bits = 7 * (before - in->left);
+  return (int64_t)(bits > 0 && bits < 64 && value >> (bits - 1) ? value | UINT64_MAX << bits
+                                                                : value);
+}
+
 // A NUL-terminated string, or null.
 static inline const char* reader_string(reader* in) {
   const uint8_t* end = in->at ? memchr(in->at, 0, (size_t)in->left) : NULL;
