@@ -3,11 +3,13 @@
 #
 # Builds libsodium's test programs as WebAssembly, in all four ways unless BUILDs are named, and runs
 # each under the smelt in $SMELT. Each must exit with status 0, having written exactly its .exp file.
-# Those for a TARGET of another architecture run under QEMU.
+# Those for a TARGET of another kind run under QEMU or Wine.
 set -euo pipefail
 scripts=$(cd "$(dirname "$0")/scripts" && pwd)
 # shellcheck source=bench/scripts/common.sh
 source "$scripts/common.sh"
+# shellcheck source=bench/scripts/emulators.sh
+source "$scripts/emulators.sh"
 
 smelt=${SMELT:?set SMELT to the smelt executable}
 source_dir=
@@ -27,8 +29,8 @@ done
 ((${#builds[@]})) || builds=("${wasm_builds[@]}")
 [[ -n $source_dir ]] || source_dir=$("$scripts/fetch-sodium.sh")
 suite=$("$scripts/sodium-programs.sh" tests "$source_dir" "${layout[@]}" "${builds[@]}")
-export emulator=env
-[[ $target == native || ${target%%-*} == "$(uname -m)" ]] || emulator=qemu-${target%%-*}
+emulator=$(emulator_for "$target")
+export emulator
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

@@ -52,11 +52,12 @@ void name_executable(Request& request, const fs::path& module) {
   if (!request.output.empty()) return;
   if (!module.has_extension()) throw UsageError("name the executable with -o");
   request.output = module.stem();
+  request.output += request.options.compiler.machine.target->executable_extension();
 }
 
 std::string_view library_extension(const targets::CompilerOptions& options) {
   if (options.product == Product::StaticLibrary) return ".a";
-  return options.machine.target->system == targets::System::Macos ? ".dylib" : ".so";
+  return options.machine.target->shared_library_extension();
 }
 
 // calc for libcalc.a, and for libcalc.so.1.
@@ -122,6 +123,8 @@ void add_headers(PendingFiles& files, const Request& request, const std::string&
   targets::RuntimePart runtime;
   runtime.add_included(header);
   runtime.require("smelt/wasi_cxx.h");  // WASI is in every library, whatever the module imports
+  if (request.options.compiler.machine.target->system == targets::System::None)
+    runtime.require("smelt/freestanding.h");
   for (const auto& [name, text] : runtime.files()) {
     add_header(files, request.runtime_headers() / name.filename(), text);
   }

@@ -243,6 +243,7 @@ void TargetOptions::add_to(Parser& parser) {
 targets::Machine TargetOptions::choose(OptimizeOptions& optimize) const {
   const targets::Machine machine = targets::find_machine(target, cpu);
   if (!machine.target->has_guard_pages()) optimize.bounds = Bounds::Explicit;
+  optimize.small_stack = machine.target->system == targets::System::None;
   return machine;
 }
 

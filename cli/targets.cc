@@ -26,7 +26,7 @@ Family family_named(const std::string& name) {
 
 std::string describe(std::string_view name, const targets::Target& target) {
   constexpr std::size_t kWidth = 100;
-  constexpr std::string_view kRow = "{:<22}{:<6}{:<9}";
+  constexpr std::string_view kRow = "{:<24}{:<6}{:<9}";
   std::string text;
   std::string line =
       fmt::format(kRow, name, target.tier, target.has_guard_pages() ? "guard" : "explicit");
@@ -41,7 +41,7 @@ std::string describe(std::string_view name, const targets::Target& target) {
 }
 
 std::string list(const targets::Target* only) {
-  std::string text = "TARGET                TIER  BOUNDS    CPUS, THE BASELINE FIRST\n";
+  std::string text = "TARGET                  TIER  BOUNDS    CPUS, THE BASELINE FIRST\n";
   if (only != nullptr) return text + describe(only->name, *only);
   for (const targets::Target& target : targets::all_targets())
     text += describe(target.name, target);

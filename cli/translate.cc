@@ -146,20 +146,20 @@ int translate_command(Parser& parser) {
               "Let imported functions that the host leaves out trap when called",
               passes.optimize.traps_unknown_imports);
   const std::string operand = only_module(parser.parse("MODULE"));
-  target.choose(passes.optimize);
+  const targets::System system = target.choose(passes.optimize).target->system;
   settle(output, operand, emit_ir);
   passes.read_profiles();
 
   const Input input(operand);
   input.check_not_overwritten_by(output.path);
   Translation translation;
-  targets::Standalone standalone = {.name = output.name};
+  targets::Standalone standalone = {.name = output.name, .system = system};
   input.attribute_errors([&] {
     ir::Module module = input.read(passes.renames);
     run_passes(module, passes);
     translation = emit_ir ? Translation{.units = {print_ir(module)}}
                           : emit(module, output, input.origin(passes));
-    standalone.uses_wasi = uses_wasi(module);
+    standalone.uses_wasi = uses_wasi(module) && system != targets::System::None;
   });
 
   if (emit_ir || !output.has_header()) {

@@ -1,8 +1,9 @@
 # The runtime's files go to share/smelt, for compiling programs with any compiler.
 
-# rt/core and rt/platform are installed as one directory, so core includes platform's headers by
-# name alone. This flag finds them in the source tree.
-set(SMELT_RT_PRIVATE_HEADERS -iquote${PROJECT_SOURCE_DIR}/rt/platform)
+# The sources of a `platform` folder are installed beside those that use them, and rt's parts as one
+# directory. So they include each other's headers by name alone. These flags find them in this tree.
+set(SMELT_RT_PRIVATE_HEADERS rt/platform rt/backtrace rt/runner)
+list(TRANSFORM SMELT_RT_PRIVATE_HEADERS PREPEND -iquote${PROJECT_SOURCE_DIR}/)
 
 set(patterns "")
 foreach(directory IN ITEMS rt/backtrace rt/core rt/platform rt/include rt/runner wasi cli/wast/host)
@@ -47,7 +48,7 @@ if(NOT CMAKE_C_FLAGS MATCHES "sanitize|coverage|profile")
   # The tables for unwinding are an eighth of a small program. They are shorter with a frame pointer,
   # and needless in code that is never on the stack at a trap.
   target_compile_options(smelt_prebuilt PRIVATE -fno-asynchronous-unwind-tables)
-  list(FILTER files INCLUDE REGEX "/rt/core/|/(backtrace/record|platform/signals|wasi/entry|runner/(main|program))\\.c$")
+  list(FILTER files INCLUDE REGEX "/rt/core/|/(backtrace/record|platform/unwinder|posix/signals|wasi/entry|runner/(main|program))\\.c$")
   set_source_files_properties(${files} PROPERTIES COMPILE_OPTIONS "-funwind-tables;-fno-omit-frame-pointer")
   target_include_directories(smelt_prebuilt PRIVATE
     ${PROJECT_SOURCE_DIR}/rt/include ${PROJECT_SOURCE_DIR}/wasi/include

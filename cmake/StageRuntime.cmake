@@ -10,7 +10,8 @@ set(sources "")
 set(wanted "")
 foreach(path IN LISTS FILES)
   # Users' builds name the installed paths, so those do not follow the source tree.
-  string(REGEX REPLACE "^rt/(backtrace|core|platform)/" "rt/" name ${path})
+  string(REGEX REPLACE "/platform/([a-z]+/)?([^/]*\\.c)$" "/\\2" name ${path})
+  string(REGEX REPLACE "^rt/(backtrace|core|platform)/" "rt/" name ${name})
   string(REGEX REPLACE "^rt/runner/" "runner/" name ${name})
   string(REGEX REPLACE "^cli/wast/" "wast/" name ${name})
   configure_file(${SOURCE}/${path} ${DESTINATION}/${name} COPYONLY)
@@ -27,10 +28,11 @@ foreach(path IN LISTS FILES)
   list(APPEND wanted ${lines})
 endforeach()
 
-# These have moved to rt/, and users' builds may still name them.
-foreach(name IN ITEMS dwarf.c dwarf.h dwarf_ranges.c elf.c reader.h symbols.h)
-  file(CONFIGURE OUTPUT ${DESTINATION}/runner/${name} CONTENT "// Backtraces are part of rt/.\n")
-  list(APPEND staged runner/${name})
+# What these held has moved, and users' builds may still name them.
+foreach(name IN ITEMS runner/dwarf.c runner/dwarf.h runner/dwarf_ranges.c runner/elf.c runner/reader.h
+                      runner/symbols.h rt/condition.c rt/condition.h)
+  file(CONFIGURE OUTPUT ${DESTINATION}/${name} CONTENT "// Its code is in other files of rt/.\n")
+  list(APPEND staged ${name})
 endforeach()
 
 # Writing through a link would change SIMDe's own files.

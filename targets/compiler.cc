@@ -85,11 +85,17 @@ Words configuration_without_rpath(std::string_view probe_output) {
 }
 
 Words find_cross_compiler(const Target& target) {
+  if (target.is_generic()) {
+    throw Error(fmt::format("the target {} needs a compiler for your machine; name it with --cc",
+                            target.name));
+  }
   if (const auto variable = environment_variable("SMELT_ZIG")) {
     return resolve(*variable, "from SMELT_ZIG");
   }
   if (const auto zig = find_program("zig")) return {*zig, "cc"};
-  if (const auto gcc = find_program(fmt::format("{}-gcc", target.name))) return {*gcc};
+  const std::string_view prefix =
+      target.system == System::Windows ? "x86_64-w64-mingw32" : target.name;
+  if (const auto gcc = find_program(fmt::format("{}-gcc", prefix))) return {*gcc};
   throw Error(
       fmt::format("cannot find a C compiler for {}: put zig on PATH or name it with SMELT_ZIG, or "
                   "name a cross-compiler with --cc",
@@ -192,13 +198,13 @@ Words find_emulator(const std::string& requested, const Machine& machine) {
   if (!requested.empty()) return resolve(requested, "from --emulator", "emulator");
   if (!machine.needs_emulator()) return {};
   const Target& target = *machine.target;
-  const std::string qemu = fmt::format("qemu-{}", target.architecture_name());
-  if (target.system == System::Macos) {
+  const std::string usual = target.usual_emulator();
+  if (usual.empty()) {
     throw Error(fmt::format("cannot run programs for {} here without --emulator", target.name));
   }
-  if (const auto program = find_program(qemu)) return {*program};
+  if (const auto program = find_program(usual)) return {*program};
   throw Error(fmt::format("cannot run programs for {}: install {} or name another with --emulator",
-                          target.name, qemu));
+                          target.name, usual));
 }
 
 Words find_launcher(const std::string& requested) {

@@ -39,10 +39,11 @@ std::vector<fs::path> RuntimeFiles::sources() const {
   return paths;
 }
 
-std::vector<fs::path> RuntimeFiles::library_sources() const {
+std::vector<fs::path> RuntimeFiles::library_sources(bool with_wasi) const {
   std::vector<fs::path> paths = sources();
   std::erase_if(paths, [&](const fs::path& path) {
-    return path.parent_path() != share_ / "rt" && path.parent_path() != share_ / "wasi";
+    return path.parent_path() != share_ / "rt" &&
+           (!with_wasi || path.parent_path() != share_ / "wasi");
   });
   return paths;
 }

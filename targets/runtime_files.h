@@ -23,7 +23,7 @@ class RuntimeFiles {
   [[nodiscard]] std::vector<fs::path> sources() const;
 
   // Those that a library holds: the runtime and WASI, without a main().
-  [[nodiscard]] std::vector<fs::path> library_sources() const;
+  [[nodiscard]] std::vector<fs::path> library_sources(bool with_wasi) const;
 
   [[nodiscard]] const fs::path& directory() const { return share_; }
   [[nodiscard]] fs::path simde_header() const { return share_ / "rt/include/smelt/simde.h"; }

@@ -18,7 +18,7 @@ constexpr std::string_view kMakefile = R"make({mark} Do not edit.
 #
 # Builds lib{name}.a. CC, CFLAGS and AR may be set. A host includes {name}.h and is built with
 #
-#   -I DIR -I DIR/smelt-runtime DIR/lib{name}.a -pthread -lm
+#   -I DIR -I DIR/smelt-runtime DIR/lib{name}.a{libraries}
 
 CFLAGS ?= -O3
 
@@ -49,6 +49,11 @@ clean:
 {tab}rm -f lib{name}.a $(OBJECTS)
 )make";
 
+std::string_view libraries_for(System system) {
+  if (system == System::None) return "";
+  return system == System::Windows ? " -lws2_32 -lntdll" : " -pthread -lm";
+}
+
 }  // namespace
 
 std::vector<SourceFile> standalone_files(const Standalone& module,
@@ -78,6 +83,7 @@ std::vector<SourceFile> standalone_files(const Standalone& module,
   files.push_back(
       {"Makefile",
        fmt::format(kMakefile, fmt::arg("mark", kMark), fmt::arg("name", module.name),
+                   fmt::arg("libraries", libraries_for(module.system)),
                    fmt::arg("clang", join_words(module.clang_flags)),
                    fmt::arg("gcc", join_words(module.gcc_flags)),
                    fmt::arg("zig", join_words(module.zig_flags)),

@@ -12,6 +12,7 @@ namespace smelt::targets {
 
 struct Standalone {
   std::string name;  // a result of c_prefix()
+  System system = System::Any;
   bool uses_wasi = false;
   Words clang_flags;
   Words gcc_flags;

@@ -67,15 +67,17 @@ const ArchitectureRow& row_of(Architecture architecture) {
 
 // The part of a triple after the architecture, without its vendor.
 bool names_system(std::string_view text, const Target& target) {
-  for (const std::string_view vendor : {"unknown-", "pc-", "apple-"}) {
+  for (const std::string_view vendor : {"unknown-", "pc-", "apple-", "ibm-", "w64-"}) {
     if (text.starts_with(vendor)) text.remove_prefix(vendor.size());
   }
   return text == target.name.substr(target.name.find('-') + 1) ||
          (target.system == System::Musl && text == "linux") ||
-         (target.system == System::Macos && (text == "darwin" || text == "macosx"));
+         (target.system == System::Macos && (text == "darwin" || text == "macosx")) ||
+         (target.system == System::Windows && (text == "windows" || text == "mingw32"));
 }
 
 bool names_target(std::string_view text, const Target& target) {
+  if (target.is_generic()) return text == target.name;
   return std::ranges::any_of(split(row_of(target.architecture).names, ' '), [&](auto name) {
     return text.starts_with(std::string(name) + '-') &&
            names_system(text.substr(name.size() + 1), target);
@@ -85,6 +87,23 @@ bool names_target(std::string_view text, const Target& target) {
 }  // namespace
 
 std::string_view Target::architecture_name() const { return name.substr(0, name.find('-')); }
+
+std::string Target::usual_emulator() const {
+  if (system == System::Windows) return "wine";
+  if ((bit(system) & kLinux) == 0) return {};
+  if (architecture == Architecture::X86) return "qemu-i386";
+  if (architecture == Architecture::Powerpc64le) return "qemu-ppc64le";
+  return fmt::format("qemu-{}", architecture_name());
+}
+
+std::string_view Target::executable_extension() const {
+  return system == System::Windows ? ".exe" : "";
+}
+
+std::string_view Target::shared_library_extension() const {
+  if (system == System::Windows) return ".dll";
+  return system == System::Macos ? ".dylib" : ".so";
+}
 
 bool Target::has_guard_pages() const { return row_of(architecture).bits == 64; }
 
@@ -121,13 +140,16 @@ const Target& find_target(std::string_view name) {
     if (names_target(lower, target)) return target;
     list += fmt::format("\n  {}", target.name);
   }
-  throw UsageError(
-      fmt::format("the target '{}' is not supported. These are:\n  {}", printable(name), list));
+  throw UsageError(fmt::format(
+      "the target '{}' is not supported by name. For a machine that is not one of these, "
+      "use `portable`, or `freestanding` if it has no operating system:\n  {}",
+      printable(name), list));
 }
 
 bool Machine::needs_emulator() const {
-  return target->architecture != kHostArchitecture ||
-         (target->system == System::Macos) != (kHostSystem == System::Macos);
+  const bool is_same_kernel =
+      target->system == kHostSystem || ((bit(target->system) | bit(kHostSystem)) & ~kLinux) == 0;
+  return target->architecture != kHostArchitecture || !is_same_kernel;
 }
 
 std::string Machine::description() const {

@@ -26,7 +26,8 @@ constexpr unsigned bit(Enum value) {
 }
 
 inline constexpr unsigned kLinux = bit(System::Gnu) | bit(System::Musl);
-inline constexpr unsigned kAnySystem = kLinux | bit(System::Macos);
+inline constexpr unsigned kAnySystem = ~0U;
+inline constexpr unsigned kNotMacos = ~bit(System::Macos);
 
 // The name of the target, and of the processor, that smelt is running on.
 inline constexpr std::string_view kNative = "native";
@@ -47,6 +48,15 @@ struct Target {
   int tier;
 
   [[nodiscard]] std::string_view architecture_name() const;
+
+  // Whether it stands for whatever machine the compiler's own flags choose.
+  [[nodiscard]] bool is_generic() const { return architecture == Architecture::Any; }
+
+  // The program that runs its executables on another machine, or nothing.
+  [[nodiscard]] std::string usual_emulator() const;
+
+  [[nodiscard]] std::string_view executable_extension() const;
+  [[nodiscard]] std::string_view shared_library_extension() const;
 
   // Guard pages need 8 GiB of addresses for each memory.
   [[nodiscard]] bool has_guard_pages() const;

@@ -20,6 +20,11 @@ namespace {
 
 CompilerOptions checked(CompilerOptions options) {
   check_user_flags(options.flags);
+  if (options.machine.target->system == System::None && options.product != Product::StaticLibrary) {
+    throw UsageError(
+        "with no operating system, smelt makes only C or a static library; use "
+        "`translate --standalone` or `build --lib static`");
+  }
   options.jobs = std::min(options.jobs == 0 ? available_cores() : options.jobs, most_children());
   return options;
 }
@@ -253,7 +258,8 @@ const Words& Toolchain::runtime_objects() {
   const std::string settings =
       fmt::format("{}\n{}\n{}\n", compiler_fingerprint_, runtime_.id(), join_words(flags));
   const std::vector<fs::path> sources =
-      is_program ? runtime_.sources() : runtime_.library_sources();
+      is_program ? runtime_.sources()
+                 : runtime_.library_sources(options_.machine.target->system != System::None);
   runtime_directory_.emplace(cache_);
   Words objects(sources.size());
   run_jobs(sources.size(), options_.jobs, [&](std::size_t i) {
@@ -311,7 +317,13 @@ fs::path Toolchain::build(const Sources& sources, const BuildOptions& options,
     append(arguments, cpu_check_objects(work));
   }
   append(arguments, runtime_objects());
-  fs::path product = work / "program";
+  const Target& target = *options_.machine.target;
+  fs::path product = work / fmt::format("program{}", target.executable_extension());
+  // A DLL holds its own file's name, for those who link with it.
+  if (options_.product == Product::SharedLibrary && target.system == System::Windows) {
+    make_directories(work / "dll");
+    product = work / "dll" / options.library_name;
+  }
   const Slot slot(slots_);
   if (options_.product == Product::StaticLibrary) {
     compiler().archive(arguments, product);

@@ -35,7 +35,7 @@ struct CompilerOptions {
   [[nodiscard]] bool takes_machine_code() const {
     return product == Product::Executable && !debug &&
            machine.target->architecture == Architecture::X86_64 &&
-           machine.target->system != System::Macos;
+           (bit(machine.target->system) & kLinux) != 0;
   }
 };
 

@@ -3,6 +3,8 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=bench/scripts/emulators.sh
+source "$root/bench/scripts/emulators.sh"
 logs=$SMELT_BUILD_DIR/tests/logs
 oldest_clang=clang-14
 passed=0 failed=0 skipped=0
@@ -81,7 +83,7 @@ check_skips() {
 # run_own_scripts [OPTION...]
 run_own_scripts() {
   local options="$*" own=(tests)
-  if [[ $options == --target=arm-* ]]; then
+  if [[ $options == --target=arm-* || $options == --target=x86-* ]]; then
     mapfile -t own < <(cd "$root" && find tests -name '*.wast' ! -name whole_address_space.wast)
     skip_suite "whole_address_space.wast $options" "a 32-bit machine has no room for 4 GiB"
   fi
@@ -181,19 +183,34 @@ run_verdicts() {
   sed -n 's/^skipped: /  &/p' "$log"
 }
 
-# The Linux targets of the second tier, under QEMU unless they are for this architecture.
+# Says that the target's suites are skipped if nothing here runs its programs.
+can_run() {
+  local emulator
+  emulator=$(emulator_for "$1")
+  command -v "$emulator" >/dev/null && return 0
+  skip_suite "$1" "$emulator is not installed"
+  return 1
+}
+
+run_target_samples() {
+  local target
+  for target in x86_64-windows-gnu s390x-linux-musl; do
+    can_run "$target" || continue
+    run_counted "a sample --target=$target" "$logs/sample-$target.log" wast_in "$root" \
+      "--target=$target" tests/targets/machines.wast tests/features/{other_machines,threads}.wast
+  done
+}
+
 run_targets() {
-  local target emulator
+  local target zig=$SMELT_ZIG
   for target in $("$SMELT" targets | awk '$2 == 2 { print $1 }'); do
-    emulator=qemu-${target%%-*}
-    if [[ ${target%%-*} != "$(uname -m)" ]] && ! command -v "$emulator" >/dev/null; then
-      skip_suite "$target" "$emulator is not installed"
-      continue
-    fi
+    can_run "$target" || continue
+    [[ $target != powerpc64le-* ]] || SMELT_ZIG=${SMELT_ZIG_PPC64LE:-$zig}
     run_scripts "--target=$target"
     run_counted "libsodium --target=$target" "$logs/libsodium-$target.log" \
       env ZIG_GLOBAL_CACHE_DIR="$SMELT_BUILD_DIR/tests/zig-cache" \
       "$root/bench/test-sodium.sh" --target "$target" lime1+simd128+wide_arithmetic
+    SMELT_ZIG=$zig
   done
 }
 
@@ -227,6 +244,7 @@ run_manual
 run_scripts
 run_oldest_clang
 run_tiers
+run_target_samples
 if $full; then
   run_matrix
   run_processors

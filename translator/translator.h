@@ -51,6 +51,7 @@ enum class Bounds : std::uint8_t {
 
 struct OptimizeOptions {
   Bounds bounds = Bounds::Guard;
+  bool small_stack = false;                  // for a machine with no operating system
   bool interruptible = false;                // the code polls for smelt_instance_interrupt
   bool callbacks = false;                    // function pointers may cross to and from the host
   bool traps_unknown_imports = false;        // in the typed API

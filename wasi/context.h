@@ -1,7 +1,7 @@
 // The inside of a WASI context.
 #pragma once
 
-#include <pthread.h>
+#include <smelt/threading.h>
 #include <smelt/wasi.h>
 #include <stdatomic.h>
 
@@ -23,7 +23,7 @@ struct smelt_wasi {
   wasi_strings arguments;
   wasi_strings variables;
 
-  pthread_mutex_t table_lock;
+  smelt_lock table_lock;
   struct wasi_descriptor** table;  // indexed by the guest's number; null where that is free
   uint32_t table_size;
   uint32_t taken_below;  // no lower number is free

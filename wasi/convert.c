@@ -6,12 +6,6 @@
 #include "wasi/abi.h"
 #include "wasi/convert.h"
 
-#ifdef __APPLE__
-#define st_atim st_atimespec
-#define st_mtim st_mtimespec
-#define st_ctim st_ctimespec
-#endif
-
 uint32_t smelt_wasi_error(int host_error) {
   switch (host_error) {
     case 0: return WASI_OK;

@@ -1,10 +1,10 @@
 // Conversions between the host's errors, times and file records and WASI's.
 #pragma once
 
+#include "wasi/system.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/stat.h>
-#include <time.h>
 
 #include "wasi/abi.h"
 

@@ -21,7 +21,7 @@ smelt_wasi* smelt_wasi_create(void) {
   smelt_wasi* wasi = calloc(1, sizeof *wasi);
   if (!wasi) return NULL;
   wasi->provider = smelt_wasi_provider;
-  pthread_mutex_init(&wasi->table_lock, NULL);
+  smelt_lock_init(&wasi->table_lock);
   wasi->descriptor_limit = SMELT_WASI_DEFAULT_DESCRIPTOR_LIMIT;
   wasi->trace_fd = -1;
   for (size_t i = 0; i < WASI_FUNCTION_COUNT; i++) {
@@ -47,7 +47,7 @@ smelt_wasi* smelt_wasi_create(void) {
 void smelt_wasi_destroy(smelt_wasi* wasi) {
   if (!wasi) return;
   for (uint32_t fd = 0; fd < wasi->table_size; fd++) smelt_wasi_release(wasi->table[fd]);
-  pthread_mutex_destroy(&wasi->table_lock);
+  smelt_lock_destroy(&wasi->table_lock);
   free((void*)wasi->table);
   free(wasi->arguments.bytes);
   free(wasi->variables.bytes);

@@ -2,10 +2,8 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "wasi/calls.h"
 #include "wasi/convert.h"
@@ -20,7 +18,7 @@ wasi_descriptor* smelt_wasi_new_descriptor(wasi_kind kind, int host_fd) {
   }
   *descriptor = (wasi_descriptor){
       .references = 1, .kind = kind, .host_fd = host_fd, .type = WASI_TYPE_NOT_YET_KNOWN};
-  pthread_mutex_init(&descriptor->listing_lock, NULL);
+  smelt_lock_init(&descriptor->listing_lock);
   return descriptor;
 }
 
@@ -32,7 +30,7 @@ uint32_t smelt_wasi_release(wasi_descriptor* descriptor) {
   } else if (descriptor->kind != WASI_STREAM) {
     if (close(descriptor->host_fd) < 0 && errno != EINTR) error = smelt_wasi_error(errno);
   }
-  pthread_mutex_destroy(&descriptor->listing_lock);
+  smelt_lock_destroy(&descriptor->listing_lock);
   free(descriptor->preopen_name);
   free(descriptor);
   return error;
@@ -67,18 +65,18 @@ static uint32_t make_slot(smelt_wasi* wasi, uint32_t fd) {
 }
 
 bool smelt_wasi_has_room(smelt_wasi* wasi) {
-  pthread_mutex_lock(&wasi->table_lock);
+  smelt_lock_take(&wasi->table_lock);
   bool room = lowest_free(wasi) < wasi->descriptor_limit;
-  pthread_mutex_unlock(&wasi->table_lock);
+  smelt_lock_leave(&wasi->table_lock);
   return room;
 }
 
 uint32_t smelt_wasi_insert(smelt_wasi* wasi, wasi_descriptor* descriptor, uint32_t* fd) {
-  pthread_mutex_lock(&wasi->table_lock);
+  smelt_lock_take(&wasi->table_lock);
   *fd = lowest_free(wasi);
   uint32_t error = make_slot(wasi, *fd);
   if (!error) wasi->table[*fd] = descriptor;
-  pthread_mutex_unlock(&wasi->table_lock);
+  smelt_lock_leave(&wasi->table_lock);
   if (error) smelt_wasi_release(descriptor);
   return error;
 }
@@ -115,25 +113,25 @@ uint32_t smelt_wasi_check_rights(wasi_descriptor* descriptor, uint32_t rights) {
 
 uint32_t smelt_wasi_acquire(smelt_wasi* wasi, uint32_t fd, uint32_t rights,
                             wasi_descriptor** descriptor) {
-  pthread_mutex_lock(&wasi->table_lock);
+  smelt_lock_take(&wasi->table_lock);
   *descriptor = find(wasi, fd);
   if (*descriptor) atomic_fetch_add(&(*descriptor)->references, 1);
-  pthread_mutex_unlock(&wasi->table_lock);
+  smelt_lock_leave(&wasi->table_lock);
   return *descriptor ? smelt_wasi_check_rights(*descriptor, rights) : WASI_EBADF;
 }
 
 uint32_t smelt_wasi_fd_close(void* wasi, uint32_t fd) {
   smelt_wasi* context = wasi;
-  pthread_mutex_lock(&context->table_lock);
+  smelt_lock_take(&context->table_lock);
   wasi_descriptor* descriptor = find(context, fd);
   if (descriptor) vacate(context, fd);
-  pthread_mutex_unlock(&context->table_lock);
+  smelt_lock_leave(&context->table_lock);
   return descriptor ? smelt_wasi_release(descriptor) : WASI_EBADF;
 }
 
 uint32_t smelt_wasi_fd_renumber(void* wasi, uint32_t fd, uint32_t to) {
   smelt_wasi* context = wasi;
-  pthread_mutex_lock(&context->table_lock);
+  smelt_lock_take(&context->table_lock);
   wasi_descriptor* moved = find(context, fd);
   wasi_descriptor* replaced = find(context, to);
   bool moves = moved && replaced && fd != to;
@@ -141,7 +139,7 @@ uint32_t smelt_wasi_fd_renumber(void* wasi, uint32_t fd, uint32_t to) {
     context->table[to] = moved;
     vacate(context, fd);
   }
-  pthread_mutex_unlock(&context->table_lock);
+  smelt_lock_leave(&context->table_lock);
   if (moves) smelt_wasi_release(replaced);
   return moved && replaced ? WASI_OK : WASI_EBADF;
 }

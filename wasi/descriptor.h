@@ -4,7 +4,7 @@
 // one meanwhile, the host's number stays taken and cannot come to mean some other file.
 #pragma once
 
-#include <dirent.h>
+#include "wasi/system.h"
 
 #include "wasi/context.h"
 
@@ -63,7 +63,7 @@ typedef struct wasi_descriptor {
   char* preopen_name;
   smelt_wasi_stream_callback callback;
   void* callback_user;
-  pthread_mutex_t listing_lock;
+  smelt_lock listing_lock;
   wasi_listing listing;
 } wasi_descriptor;
 

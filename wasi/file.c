@@ -2,8 +2,6 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "wasi/calls.h"
 #include "wasi/convert.h"
@@ -53,28 +51,15 @@ uint32_t smelt_wasi_fd_advise(void* wasi, uint32_t fd, uint64_t offset, uint64_t
   WASI_TRY(acquire_file(wasi, fd, WASI_RIGHT_FD_ADVISE, &file));
   enum { ADVICE_COUNT = 6 };
   if (advice >= ADVICE_COUNT || offset > INT64_MAX || length > INT64_MAX) return WASI_EINVAL;
-#ifdef POSIX_FADV_NORMAL
-  static const int advices[ADVICE_COUNT] = {POSIX_FADV_NORMAL,   POSIX_FADV_SEQUENTIAL,
-                                            POSIX_FADV_RANDOM,   POSIX_FADV_WILLNEED,
-                                            POSIX_FADV_DONTNEED, POSIX_FADV_NOREUSE};
   return smelt_wasi_error(
-      posix_fadvise(file->host_fd, (off_t)offset, (off_t)length, advices[advice]));
-#else
-  return WASI_OK;
-#endif
+      smelt_host_advise(file->host_fd, (int64_t)offset, (int64_t)length, advice));
 }
 
 uint32_t smelt_wasi_fd_allocate(void* wasi, uint32_t fd, uint64_t offset, uint64_t length) {
   WASI_HELD file = NULL;
   WASI_TRY(smelt_wasi_acquire(wasi, fd, WASI_RIGHT_FD_ALLOCATE, &file));
   if (offset > INT64_MAX || length > INT64_MAX) return WASI_EINVAL;
-#ifdef __APPLE__
-  return WASI_ENOTSUP;
-#else
-  int error = EINTR;
-  while (error == EINTR) error = posix_fallocate(file->host_fd, (off_t)offset, (off_t)length);
-  return smelt_wasi_error(error);
-#endif
+  return smelt_wasi_error(smelt_host_allocate(file->host_fd, (int64_t)offset, (int64_t)length));
 }
 
 uint32_t smelt_wasi_fd_sync(void* wasi, uint32_t fd) {
@@ -89,11 +74,7 @@ uint32_t smelt_wasi_fd_datasync(void* wasi, uint32_t fd) {
   WASI_HELD file = NULL;
   WASI_TRY(smelt_wasi_acquire(wasi, fd, WASI_RIGHT_FD_DATASYNC, &file));
   int result = 0;
-#ifdef __APPLE__
-  RETRY(result, fsync(file->host_fd));
-#else
-  RETRY(result, fdatasync(file->host_fd));
-#endif
+  RETRY(result, smelt_host_sync_data(file->host_fd));
   return smelt_wasi_outcome(result);
 }
 

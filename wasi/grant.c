@@ -2,7 +2,6 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 
 #include "wasi/descriptor.h"
@@ -16,7 +15,7 @@ static int grant(smelt_wasi* wasi, wasi_descriptor* descriptor) {
 
 int smelt_wasi_add_directory(smelt_wasi* wasi, const char* host_path, const char* guest_path,
                              smelt_wasi_access access) {
-  int host_fd = open(host_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  int host_fd = smelt_host_open_directory(host_path);
   if (host_fd < 0) return errno;
   wasi_descriptor* directory = smelt_wasi_new_descriptor(WASI_FILE, host_fd);
   if (!directory) return ENOMEM;
@@ -33,7 +32,8 @@ int smelt_wasi_add_directory(smelt_wasi* wasi, const char* host_path, const char
 }
 
 int smelt_wasi_add_listener(smelt_wasi* wasi, int host_fd) {
-  int flags = fcntl(host_fd, F_GETFL);
+  host_fd = smelt_host_adopt_listener(host_fd);
+  int flags = host_fd < 0 ? -1 : fcntl(host_fd, F_GETFL);
   if (flags < 0) return errno;
   wasi_descriptor* listener = smelt_wasi_new_descriptor(WASI_SOCKET, host_fd);
   if (!listener) return ENOMEM;

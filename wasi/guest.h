@@ -1,7 +1,7 @@
 // Checked access to a guest's memory.
 #pragma once
 
-#include <sys/uio.h>
+#include "wasi/system.h"
 
 #include "wasi/context.h"
 

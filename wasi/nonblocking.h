@@ -1,7 +1,7 @@
 // Reading and writing a standard stream that the guest has made non-blocking.
 #pragma once
 
-#include <sys/types.h>
+#include "wasi/system.h"
 
 #include "wasi/guest.h"
 

@@ -3,10 +3,8 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "wasi/calls.h"
 #include "wasi/convert.h"

@@ -2,11 +2,8 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "wasi/calls.h"
 #include "wasi/convert.h"
@@ -128,12 +125,7 @@ static uint32_t wait_for_any(const poll_set* set) {
     uint64_t left = set->deadline > present ? set->deadline - present : 0;
     if (left == 0 && set->wait_count == 0) return WASI_OK;
     if (left > longest) left = longest;
-#ifdef __linux__
-    struct timespec timeout = {(time_t)(left / WASI_SECOND), (long)(left % WASI_SECOND)};
-    int ready = ppoll(set->waits, set->wait_count, &timeout, NULL);
-#else
-    int ready = poll(set->waits, set->wait_count, (int)((left + 999999) / 1000000));
-#endif
+    int ready = smelt_host_poll(set->waits, set->wait_count, left);
     if (ready < 0 && errno != EINTR) return smelt_wasi_error(errno);
     if (ready > 0 || (ready == 0 && left == 0)) return WASI_OK;
   }

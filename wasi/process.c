@@ -2,13 +2,8 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-#ifdef __linux__
-#include <sys/syscall.h>
-#endif
 
 #include "wasi/calls.h"
 #include "wasi/context.h"
@@ -82,18 +77,7 @@ uint32_t smelt_wasi_clock_time_get(void* wasi, uint32_t clock, uint64_t precisio
 uint32_t smelt_wasi_random_get(void* wasi, uint32_t buffer, uint32_t size) {
   uint8_t* bytes = NULL;
   WASI_TRY(smelt_wasi_span(wasi, buffer, size, 1, &bytes));
-#ifdef __linux__
-  while (size > 0) {
-    long filled = 0;
-    RETRY(filled, syscall(SYS_getrandom, bytes, (size_t)size, 0));
-    if (filled < 0) return smelt_wasi_error(errno);
-    bytes += filled;
-    size -= (uint32_t)filled;
-  }
-#else
-  arc4random_buf(bytes, size);
-#endif
-  return WASI_OK;
+  return smelt_wasi_outcome(smelt_host_random(bytes, size));
 }
 
 uint32_t smelt_wasi_sched_yield(void* wasi) {

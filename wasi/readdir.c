@@ -4,7 +4,6 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 
 #include "wasi/calls.h"
@@ -82,9 +81,9 @@ uint32_t smelt_wasi_fd_readdir(void* wasi, uint32_t fd, uint32_t buffer, uint32_
   WASI_TRY(smelt_wasi_span(wasi, buffer, size, 1, &out.bytes));
   uint8_t* used_out = NULL;
   WASI_TRY(smelt_wasi_span(wasi, result, 4, 4, &used_out));
-  pthread_mutex_lock(&directory->listing_lock);
+  smelt_lock_take(&directory->listing_lock);
   uint32_t error = list(directory, cookie, &out);
-  pthread_mutex_unlock(&directory->listing_lock);
+  smelt_lock_leave(&directory->listing_lock);
   if (!error) wasi_store32(used_out, out.used);
   return error;
 }

@@ -10,27 +10,13 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
-#ifdef __linux__
-#include <sys/syscall.h>
-#endif
 
 #include "wasi/convert.h"
 #include "wasi/guest.h"
 #include "wasi/resolve.h"
 
 enum { MAX_LINKS = 40, MAX_DEPTH = WASI_MAX_PATH / 2, NEW_FILE_MODE = 0666 };
-
-// Opens a directory only to look names up in it, which needs no permission to list it.
-#if defined(O_PATH)
-enum { SEARCH = O_PATH | O_DIRECTORY };
-#elif defined(O_SEARCH)
-enum { SEARCH = O_SEARCH | O_DIRECTORY };
-#else
-enum { SEARCH = O_RDONLY | O_DIRECTORY };
-#endif
 
 static int fail(int error) {
   errno = error;
@@ -71,7 +57,7 @@ static int open_name(const walk* w, const char* name, int flags) {
 
 static int descend(walk* w, const char* name) {
   if (w->depth + 1 == MAX_DEPTH) return fail(ENAMETOOLONG);
-  int fd = open_name(w, name, SEARCH);
+  int fd = open_name(w, name, WASI_SEARCH);
   if (fd < 0) return splice_link(w, name);
   w->directories[++w->depth] = fd;
   return 0;
@@ -124,38 +110,9 @@ __attribute__((noinline)) static int open_by_walking(int root, const char* path,
   return fd;
 }
 
-// ---- The kernel ----
-
-// Fails with ENOSYS when the walk should be tried instead.
-static int open_by_kernel(int root, const char* path, int flags) {
-#ifdef __linux__
-#ifndef SYS_openat2
-#define SYS_openat2 437  // older headers lack it
-#endif
-  static _Atomic bool absent;
-  if (absent) return fail(ENOSYS);
-  enum { NO_MAGIC_LINKS = 0x02, BENEATH = 0x08 };
-  if (!(flags & O_PATH)) flags |= O_LARGEFILE;
-  struct {
-    uint64_t flags, mode, resolve;
-  } how = {(uint64_t)(flags | O_CLOEXEC), flags & O_CREAT ? NEW_FILE_MODE : 0,
-           BENEATH | NO_MAGIC_LINKS};
-  long fd = -1;
-  RETRY(fd, syscall(SYS_openat2, root, path, &how, sizeof how));
-  if (fd >= 0) return (int)fd;
-  if (errno == ENOSYS) absent = true;
-  if (errno == EXDEV) return fail(EPERM);
-  // EAGAIN: a rename somewhere raced with "..". EPERM: a seccomp filter may refuse the call.
-  return errno == EAGAIN || errno == EPERM ? fail(ENOSYS) : -1;
-#else
-  (void)root, (void)path, (void)flags;
-  return fail(ENOSYS);
-#endif
-}
-
 int smelt_wasi_open_beneath(const smelt_wasi* wasi, int root, const char* path, int flags) {
   if (!wasi->portable_resolver) {
-    int fd = open_by_kernel(root, path, flags);
+    int fd = smelt_host_open_beneath(root, path, flags, NEW_FILE_MODE);
     if (fd >= 0 || errno != ENOSYS) return fd;
   }
   return open_by_walking(root, path, flags);
@@ -181,10 +138,10 @@ uint32_t smelt_wasi_locate(const smelt_wasi* wasi, int root, wasi_place* place) 
   place->directory = root;
   if (strcmp(place->name, "..") == 0) {
     place->name = ".";
-    place->directory = smelt_wasi_open_beneath(wasi, root, path, SEARCH);
+    place->directory = smelt_wasi_open_beneath(wasi, root, path, WASI_SEARCH);
   } else if (slash) {
     *slash = '\0';
-    place->directory = smelt_wasi_open_beneath(wasi, root, path, SEARCH);
+    place->directory = smelt_wasi_open_beneath(wasi, root, path, WASI_SEARCH);
     *slash = '/';
   } else {
     return WASI_OK;

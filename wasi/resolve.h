@@ -1,7 +1,7 @@
 // Path confinement: the only code that lets the host look up a guest's path.
 #pragma once
 
-#include <sys/stat.h>
+#include "wasi/system.h"
 
 #include "wasi/guest.h"
 

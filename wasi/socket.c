@@ -2,8 +2,6 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/socket.h>
 
 #include "wasi/calls.h"
 #include "wasi/convert.h"
@@ -17,19 +15,6 @@ static uint32_t acquire_socket(smelt_wasi* wasi, uint32_t fd, uint32_t rights,
   return smelt_wasi_check_rights(*descriptor, rights);
 }
 
-static int accept_connection(int listener, bool nonblocking) {
-#ifdef SOCK_CLOEXEC
-  return accept4(listener, NULL, NULL, SOCK_CLOEXEC | (nonblocking ? SOCK_NONBLOCK : 0));
-#else
-  int fd = accept(listener, NULL, NULL);
-  if (fd >= 0) {
-    fcntl(fd, F_SETFD, FD_CLOEXEC);
-    fcntl(fd, F_SETFL, nonblocking ? O_NONBLOCK : 0);
-  }
-  return fd;
-#endif
-}
-
 uint32_t smelt_wasi_sock_accept(void* wasi, uint32_t fd, uint32_t flags, uint32_t result) {
   WASI_HELD listener = NULL;
   WASI_TRY(acquire_socket(wasi, fd, WASI_RIGHT_SOCK_ACCEPT, &listener));
@@ -40,7 +25,7 @@ uint32_t smelt_wasi_sock_accept(void* wasi, uint32_t fd, uint32_t flags, uint32_
 
   WASI_TRY(smelt_wasi_await(listener, false));
   int host_fd = -1;
-  RETRY(host_fd, accept_connection(listener->host_fd, flags != 0));
+  RETRY(host_fd, smelt_host_accept(listener->host_fd, flags != 0));
   WASI_TRY(smelt_wasi_outcome(host_fd));
   wasi_descriptor* connection = smelt_wasi_new_descriptor(WASI_SOCKET, host_fd);
   if (!connection) return WASI_ENOMEM;

@@ -2,9 +2,6 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include "wasi/calls.h"
 #include "wasi/convert.h"

@@ -177,7 +177,7 @@ void judge_all(const std::vector<Step>& steps, const ProcessResult& run, Report&
   std::vector<std::string_view> lines = split(run.out, '\n');
   lines.pop_back();  // what follows the last line end
   const std::size_t answered = std::min(lines.size(), steps.size());
-  for (std::size_t i = 0; i < answered; ++i) judge(steps[i], Answer(lines[i]), report);
+  for (std::size_t i = 0; i < answered; ++i) judge(steps[i], Answer(trim(lines[i])), report);
   report.printed = run.err;
   if (run.ok() && answered == steps.size()) return;
 

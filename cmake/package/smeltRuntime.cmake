@@ -1,11 +1,20 @@
 # The targets that every module shares, and the flags that smelt's C is compiled with.
 
-# Sets `query` to the arguments with which smelt prints the flags for this toolchain.
+# Sets `query` to the arguments with which smelt prints the flags for this toolchain. Given the
+# program, it also asks whether smelt knows the machine.
 function(_smelt_describe_toolchain)
   if(NOT CMAKE_SYSTEM_PROCESSOR)
     message(FATAL_ERROR "smelt: the toolchain file must set CMAKE_SYSTEM_PROCESSOR")
   endif()
   set(machine ${CMAKE_SYSTEM_PROCESSOR}-${CMAKE_SYSTEM_NAME})
+  if(CMAKE_SYSTEM_NAME MATCHES "^Generic")
+    set(machine freestanding)
+  elseif(ARGC GREATER 0)
+    execute_process(COMMAND "${ARGV0}" targets --target ${machine} RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+    if(status EQUAL 2)
+      set(machine portable)
+    endif()
+  endif()
   cmake_path(GET CMAKE_C_COMPILER FILENAME compiler)
   if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     set(family gcc)
@@ -20,7 +29,7 @@ function(_smelt_describe_toolchain)
 endfunction()
 
 function(_smelt_ask_flags program)
-  _smelt_describe_toolchain()
+  _smelt_describe_toolchain("${program}")
   execute_process(COMMAND "${program}" ${query}
     RESULT_VARIABLE status OUTPUT_VARIABLE flags ERROR_VARIABLE error
     OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -94,21 +103,29 @@ endfunction()
 
 function(_smelt_add_runtime share)
   _smelt_warn_of_fast_math()
-  _smelt_add_library(runtime "${share}" "rt|wasi")
+  get_property(machine GLOBAL PROPERTY SMELT_MACHINE)
+  if(machine STREQUAL "freestanding")
+    _smelt_add_library(runtime "${share}" rt)
+    set_target_properties(smelt_runtime PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+    target_compile_definitions(smelt_runtime INTERFACE SMELT_FREESTANDING=1)
+  else()
+    _smelt_add_library(runtime "${share}" "rt|wasi")
+    target_link_libraries(smelt_runtime PUBLIC "$<IF:$<PLATFORM_ID:Windows>,ws2_32;ntdll,-pthread;m>")
+  endif()
   target_include_directories(smelt_runtime SYSTEM PUBLIC
     "$<BUILD_INTERFACE:${share}/rt/include;${share}/wasi/include>")
-  target_link_libraries(smelt_runtime PUBLIC -pthread m)
   # The fault handler stays installed after dlclose, so its code must stay too.
   set(is_shared "$<IN_LIST:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY$<SEMICOLON>MODULE_LIBRARY>")
   target_link_options(smelt_runtime INTERFACE
-    "$<$<AND:$<PLATFORM_ID:Linux>,${is_shared}>:LINKER:-z,nodelete>")
+    "$<$<AND:$<PLATFORM_ID:Linux,FreeBSD>,${is_shared}>:LINKER:-z,nodelete>")
   set_target_properties(smelt_runtime PROPERTIES SMELT_THIRD_PARTY "${share}/third-party")
 
   _smelt_add_library(runner "${share}" runner)
   target_include_directories(smelt_runner SYSTEM PUBLIC "$<BUILD_INTERFACE:${share}/runner/include>")
   target_link_libraries(smelt_runner PUBLIC smelt_runtime)
   get_property(family GLOBAL PROPERTY SMELT_FAMILY)
-  if(family STREQUAL "zig")
+  target_link_options(smelt_runner INTERFACE "$<$<PLATFORM_ID:Windows>:LINKER:--stack,16777216>")
+  if(family STREQUAL "zig" AND UNIX)
     target_link_libraries(smelt_runtime PUBLIC unwind)
   endif()
 endfunction()

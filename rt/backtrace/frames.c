@@ -4,10 +4,10 @@
 // their lines. Each module lists the C names of its functions. All others are the host's, or
 // helpers, and are left out.
 #include <smelt/module.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "debug_data.h"
+
+#include "library.h"
 
 enum { MOST_MODULES = 256 };  // in one file
 

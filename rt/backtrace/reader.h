@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
+
+#include "library.h"
 
 typedef struct reader {
   const uint8_t* at;

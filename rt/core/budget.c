@@ -1,13 +1,11 @@
 // One cap for several memories and tables. Each holds a reference to it, since an imported one
 // outlives the instance.
-#include <inttypes.h>
-#include <stdlib.h>
 
 #include "internal.h"
 
 struct smelt_budget {
-  uint64_t limit;
-  uint64_t used;
+  _Alignas(8) uint64_t limit;
+  _Alignas(8) uint64_t used;
   size_t references;
 };
 

@@ -1,5 +1,4 @@
 // Entries into guest code, and the calls that are made through them.
-#include <string.h>
 
 #include "internal.h"
 

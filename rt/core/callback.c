@@ -4,8 +4,6 @@
 // indirect call would trap, and the call looks among the callbacks before it does. So the table may
 // be constant or closed to the host, and the guest's instructions on it see no difference.
 #include <smelt/callback.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "internal.h"
 

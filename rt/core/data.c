@@ -1,8 +1,5 @@
 // Spans and buffers.
-#include <inttypes.h>
 #include <smelt/data.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "internal.h"
 
@@ -53,6 +50,7 @@ smelt_status smelt_span_read(smelt_span span, uint64_t first, uint64_t count, si
   smelt_status status = narrow(&span, first, count, element_size);
   if (status == SMELT_OK) {
     smelt_memory_read(span.guest.life->memory, span.address, elements, (size_t)span.size);
+    smelt_reorder(elements, (size_t)count, element_size);
   }
   return status;
 }
@@ -62,6 +60,7 @@ smelt_status smelt_span_write(smelt_span span, uint64_t first, uint64_t count, s
   smelt_status status = narrow(&span, first, count, element_size);
   if (status == SMELT_OK) {
     smelt_memory_write(span.guest.life->memory, span.address, elements, (size_t)span.size);
+    smelt_reorder(span.guest.life->memory->base + span.address, (size_t)count, element_size);
   }
   return status;
 }
@@ -141,7 +140,7 @@ smelt_status smelt_buffer_create(smelt_guest guest, const void* elements, uint64
   status = smelt_span_check(span);
   if (status != SMELT_OK) return status;
   *buffer = smelt_buffer_adopt(span);
-  if (elements) return smelt_span_write(span, 0, span.size, 1, elements);
+  if (elements) return smelt_span_write(span, 0, count, element_size, elements);
   memset(life->memory->base + span.address, 0, (size_t)span.size);
   return SMELT_OK;
 }

@@ -4,8 +4,7 @@
 // not, so generated code pays nothing to copy them. Instead each stack holds one count on
 // every exception that was made or read on it. Now and then it is scanned, and lets go of those
 // that no word on it points into. Payloads never change, so there are no cycles.
-#include <pthread.h>
-#include <stdlib.h>
+#include <smelt/threading.h>
 
 #include "internal.h"
 
@@ -18,9 +17,6 @@ typedef struct smelt_hold {
 
 static size_t bytes_in_use;
 static size_t byte_limit = (size_t)256 << 20;
-
-static pthread_key_t exit_key;
-static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 
 void smelt_limit_exceptions(size_t bytes) {
   __atomic_store_n(&byte_limit, bytes, __ATOMIC_RELAXED);
@@ -142,12 +138,7 @@ void smelt_stack_destroy(smelt_stack* stack) {
   release_all(&held);
 }
 
-static void on_thread_exit(void* unused) {
-  (void)unused;
-  release_all(smelt_stack_holds());
-}
-
-static void create_exit_key(void) { pthread_key_create(&exit_key, on_thread_exit); }
+static void release_own(void) { release_all(smelt_stack_holds()); }
 
 static void make_room(smelt_holds* held) {
   if (held->count < held->capacity) return;
@@ -156,8 +147,8 @@ static void make_room(smelt_holds* held) {
   if (!holds) smelt_trap(SMELT_TRAP_OUT_OF_MEMORY);
   held->holds = holds;
   held->capacity = capacity;
-  pthread_once(&exit_key_once, create_exit_key);
-  pthread_setspecific(exit_key, held);
+  static SMELT_THREAD_LOCAL smelt_farewell farewell;
+  smelt_at_thread_end(&farewell, release_own);
 }
 
 static bool fits(size_t size) {
@@ -181,7 +172,7 @@ smelt_value* smelt_throw(const smelt_tag* tag, uint32_t count, uint32_t nested_c
   make_room(held);
   size_t size = size_of(count, nested_count);
   if (!fits(size)) collect(held);
-  smelt_exception* exception = fits(size) ? aligned_alloc(_Alignof(smelt_exception), size) : NULL;
+  smelt_exception* exception = fits(size) ? smelt_allocate_values(size) : NULL;
   if (!exception) smelt_trap(SMELT_TRAP_OUT_OF_MEMORY);
   __atomic_add_fetch(&bytes_in_use, size, __ATOMIC_RELAXED);
   *exception = (smelt_exception){.tag = tag, .references = 1, .count = count};

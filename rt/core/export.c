@@ -4,7 +4,6 @@
 // them again. smelt_instance_start calls it, but so may the host. The export is therefore a
 // function of the runtime's, which calls the module's the first time and does nothing after that.
 // The module's own calls, its tables and its other exports still lead straight to its function.
-#include <string.h>
 
 #include "internal.h"
 

@@ -4,8 +4,7 @@
 // memory's reservation or among the guest's own frames, where only the stack's end can fault. Any
 // other goes to the handler that was there before. The handler is installed with the first guarded
 // memory, so a host without one gets it only by asking.
-#include <pthread.h>
-#include <stdlib.h>
+#include <smelt/threading.h>
 
 #include "internal.h"
 #include "signals.h"
@@ -24,7 +23,7 @@ struct smelt_mapping {
   struct smelt_mapping* next_unused;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static smelt_lock lock = SMELT_UNLOCKED;
 static struct smelt_mapping* mappings;
 static struct smelt_mapping* unused_mappings;
 
@@ -61,7 +60,7 @@ static void trap_after_handler(uintptr_t status, uintptr_t pc) {
 static bool trap_if_ours(const smelt_fault* fault) {
   smelt_status status = trap_at_address(fault->address, fault->sp);
   if (status == SMELT_OK) return false;
-  if (SMELT_HAS_BARE_CALLS && smelt_is_in_bare_call()) {
+  if (!fault->can_jump || (SMELT_HAS_BARE_CALLS && smelt_is_in_bare_call())) {
     uintptr_t sp = status == SMELT_TRAP_STACK_EXHAUSTED ? smelt_thread.stack_limit : fault->sp;
     smelt_redirect_fault(fault, sp, trap_after_handler, status, fault->pc);
     return true;
@@ -91,9 +90,9 @@ struct smelt_mapping* smelt_watch(void* base, size_t size) {
 #ifndef SMELT_HOST_HANDLES_FAULTS
   if (!smelt_handle_faults()) return NULL;
 #endif
-  pthread_mutex_lock(&lock);
+  smelt_lock_take(&lock);
   struct smelt_mapping* mapping = take_mapping();
-  pthread_mutex_unlock(&lock);
+  smelt_lock_leave(&lock);
   if (!mapping) return NULL;
   __atomic_store_n(&mapping->size, size, __ATOMIC_RELAXED);
   __atomic_store_n(&mapping->base, (uintptr_t)base, __ATOMIC_RELEASE);
@@ -106,8 +105,8 @@ void smelt_note_size(struct smelt_mapping* mapping, uint64_t size) {
 
 void smelt_unwatch(struct smelt_mapping* mapping) {
   __atomic_store_n(&mapping->base, 0, __ATOMIC_RELEASE);
-  pthread_mutex_lock(&lock);
+  smelt_lock_take(&lock);
   mapping->next_unused = unused_mappings;
   unused_mappings = mapping;
-  pthread_mutex_unlock(&lock);
+  smelt_lock_leave(&lock);
 }

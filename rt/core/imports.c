@@ -1,9 +1,6 @@
 // Whether what a host gives matches a module's imports (specification, section 3.3), and the
 // message if it does not.
-#include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <smelt/threading.h>
 
 #include "internal.h"
 #include "javascript.h"
@@ -75,19 +72,18 @@ static const char* link_problem(const smelt_extern* given, const smelt_item* wan
 
 // ---- The list of problems ----
 
-static pthread_key_t list_key;  // a thread keeps its latest list
-static bool has_list_key;
+static SMELT_THREAD_LOCAL char* latest_list;
 
-static void create_list_key(void) { has_list_key = pthread_key_create(&list_key, free) == 0; }
+static void forget_list(void) {
+  free(latest_list);
+  latest_list = NULL;
+}
 
 static char* allocate_list(size_t size) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, create_list_key);
-  char* list = has_list_key ? malloc(size) : NULL;
-  void* old = list ? pthread_getspecific(list_key) : NULL;
-  bool is_kept = list && pthread_setspecific(list_key, list) == 0;
-  free(is_kept ? old : list);
-  return is_kept ? list : NULL;
+  static SMELT_THREAD_LOCAL smelt_farewell farewell;
+  smelt_at_thread_end(&farewell, forget_list);
+  forget_list();
+  return latest_list = malloc(size);
 }
 
 // Returns the list's length. With a null `list` it only measures.

@@ -1,6 +1,4 @@
 // Creating, linking and destroying instances, from a module's description.
-#include <stdlib.h>
-#include <string.h>
 
 #include "internal.h"
 
@@ -58,9 +56,8 @@ smelt_status smelt_instance_create(const smelt_module* module, const smelt_exter
   smelt_status linked = smelt_check_imports(module, imports);
   if (linked != SMELT_OK) return linked;
 
-  enum { ALIGNMENT = _Alignof(smelt_value) };
-  size_t size = ((size_t)module->instance_size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-  smelt_instance* created = aligned_alloc(ALIGNMENT, size);
+  size_t size = module->instance_size;
+  smelt_instance* created = smelt_allocate_values(size);
   if (!created) return smelt_fail(SMELT_ERROR_RESOURCES, "cannot allocate an instance");
   memset(created, 0, size);
   created->module = module;

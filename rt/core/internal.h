@@ -4,6 +4,8 @@
 
 #include <smelt/module.h>
 
+#include "library.h"
+
 // Records a failure that is not a trap for smelt_last_message, and returns `status`.
 __attribute__((format(printf, 2, 3))) smelt_status smelt_fail(smelt_status status,
                                                               const char* format, ...);
@@ -11,8 +13,10 @@ __attribute__((format(printf, 2, 3))) smelt_status smelt_fail(smelt_status statu
 // The same for a message of any length, which lasts until the thread's next failure.
 smelt_status smelt_fail_with(smelt_status status, const char* message);
 
-// Notes the detail of the trap that is about to be raised. It may run in the fault handler.
+// These note the detail of the trap that is about to be raised. They may run in the fault handler.
 void smelt_note_access(uint64_t address, uint64_t size);
+void smelt_note_element(uint64_t index, uint64_t table_size, const char* expected,
+                        const char* found);
 
 // Traps for an indirect call. `found` is the element's signature, or null if there is no function.
 SMELT_NORETURN void smelt_refuse_element(uint64_t index, uint64_t table_size, const char* expected,
@@ -79,7 +83,7 @@ smelt_status smelt_check_imports(const smelt_module* module, const smelt_extern*
 
 // What a smelt_guest leads to. Records are reused and never freed.
 typedef struct smelt_life {
-  uint64_t generation;
+  _Alignas(8) uint64_t generation;
   smelt_instance* instance;
   smelt_memory* memory;                    // its first, or null
   const smelt_export *allocate, *release;  // `malloc` and `free`, once they are needed

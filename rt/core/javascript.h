@@ -3,7 +3,12 @@
 #define SMELT_RT_JAVASCRIPT_H
 
 #include <stdbool.h>
-#include <string.h>
+
+#ifdef __cplusplus
+#include <cstring>
+#else
+#include "library.h"
+#endif
 
 #define SMELT_NEEDS_JAVASCRIPT                                                                \
   "This module needs the JavaScript that was built with it. Build it for WASI instead; with " \

@@ -1,17 +1,16 @@
 // References to an instance that may outlive it.
-#include <pthread.h>
-#include <stdlib.h>
+#include <smelt/threading.h>
 
 #include "internal.h"
 
-static pthread_mutex_t lives_lock = PTHREAD_MUTEX_INITIALIZER;
+static smelt_lock lives_lock = SMELT_UNLOCKED;
 static smelt_life* unused_lives;
 
 static smelt_life* begin_life(smelt_instance* instance) {
-  pthread_mutex_lock(&lives_lock);
+  smelt_lock_take(&lives_lock);
   smelt_life* life = unused_lives;
   if (life) unused_lives = life->next_unused;
-  pthread_mutex_unlock(&lives_lock);
+  smelt_lock_leave(&lives_lock);
   if (!life) life = calloc(1, sizeof *life);
   if (!life) return NULL;
   life->instance = instance;
@@ -26,10 +25,10 @@ static smelt_life* begin_life(smelt_instance* instance) {
 
 void smelt_end_life(smelt_life* life) {
   __atomic_add_fetch(&life->generation, 1, __ATOMIC_RELAXED);
-  pthread_mutex_lock(&lives_lock);
+  smelt_lock_take(&lives_lock);
   life->next_unused = unused_lives;
   unused_lives = life;
-  pthread_mutex_unlock(&lives_lock);
+  smelt_lock_leave(&lives_lock);
 }
 
 smelt_guest smelt_guest_of(smelt_instance* instance) {

@@ -5,11 +5,7 @@
 //   shared    reserves its maximum, since it cannot move while other threads use it
 //   pinned    the same, for a host that keeps pointers into it
 //   otherwise maps only the most that it has needed, and may move when it grows
-#include <inttypes.h>
-#include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <smelt/threading.h>
 
 #include "image.h"
 #include "internal.h"
@@ -17,13 +13,13 @@
 
 static const uint64_t LARGEST_MEMORY = sizeof(size_t) > 4 ? UINT64_C(1) << 40 : INT32_MAX;
 
-static pthread_mutex_t shared_growth = PTHREAD_MUTEX_INITIALIZER;
+static smelt_lock shared_growth = SMELT_UNLOCKED;
 
 static uint64_t lesser(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 static size_t whole_pages(uint64_t bytes) {
-  uint64_t page = smelt_page_size();
-  return (size_t)((bytes + page - 1) / page * page);
+  size_t page = smelt_page_size();
+  return ((size_t)bytes + page - 1) & ~(page - 1);
 }
 
 static bool reserves_maximum(const smelt_memory* memory) {
@@ -121,7 +117,7 @@ static smelt_status map_first_pages(smelt_memory* memory, uint64_t size) {
 smelt_status smelt_memory_init(smelt_memory* memory, const smelt_memory_type* type,
                                const smelt_limits* limits) {
   *memory = (smelt_memory){.type = *type, .size_limit = size_limit(type, limits)};
-  if (type->guarded && (type->is64 || type->page_size_log2 != 16 || sizeof(size_t) < 8)) {
+  if (type->guarded && (type->is64 || type->page_size_log2 != 16 || !SMELT_HAS_GUARD_PAGES)) {
     return smelt_fail(SMELT_ERROR_RESOURCES,
                       "guard pages cannot serve this memory; translate with --bounds=explicit");
   }
@@ -131,7 +127,7 @@ smelt_status smelt_memory_init(smelt_memory* memory, const smelt_memory_type* ty
                       type->minimum, memory->size_limit);
   }
   uint64_t size = type->minimum << type->page_size_log2;
-  if (type->guarded) {
+  if (SMELT_HAS_GUARD_PAGES && type->guarded) {
     smelt_reservation reservation;
     const char* problem = smelt_reserve(&reservation, (size_t)size);
     if (problem) return fail_to_map(problem);
@@ -194,9 +190,9 @@ smelt_status smelt_memory_restore(smelt_memory* memory, const smelt_image* image
 void smelt_memory_release(smelt_memory* memory) {
   smelt_forget_tenants(memory);
   smelt_budget_leave(memory->budget, memory->size);
-  if (memory->borrowed) {
+  if (SMELT_HAS_GUARD_PAGES && memory->borrowed) {
     if (memory->mapping) smelt_unwatch(memory->mapping);
-  } else if (memory->mapping) {
+  } else if (SMELT_HAS_GUARD_PAGES && memory->mapping) {
     smelt_unreserve(&(smelt_reservation){memory->base, (size_t)memory->size, memory->mapping});
   } else if (memory->base) {
     smelt_unmap_pages(memory->base, memory->held);
@@ -220,14 +216,14 @@ static void enlarge_pages(const smelt_memory* memory, uint64_t size_before) {
 }
 
 uint64_t smelt_memory_grow(smelt_memory* memory, uint64_t pages) {
-  if (memory->type.shared) pthread_mutex_lock(&shared_growth);
+  if (memory->type.shared) smelt_lock_take(&shared_growth);
   unsigned shift = memory->type.page_size_log2;
   uint64_t size = memory->size;
   bool grown =
       pages <= (memory->size_limit - size) >> shift && resize(memory, size + (pages << shift));
   // A memory that moves has to stay one mapping, with one kind of page.
   if (grown && (memory->type.guarded || reserves_maximum(memory))) enlarge_pages(memory, size);
-  if (memory->type.shared) pthread_mutex_unlock(&shared_growth);
+  if (memory->type.shared) smelt_lock_leave(&shared_growth);
   return grown ? size >> shift : UINT64_MAX;
 }
 

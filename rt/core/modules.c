@@ -1,5 +1,4 @@
 // The list of modules, in which a backtrace looks for its frames.
-#include <stdlib.h>
 
 #include "internal.h"
 

@@ -3,7 +3,7 @@
 // Reserving 8 GiB and giving it back is most of the cost of a small instance, so a few reservations
 // are kept for reuse. Their pages are replaced first: they hold no memory, and nothing of one guest
 // reaches the next.
-#include <pthread.h>
+#include <smelt/threading.h>
 
 #include "internal.h"
 #include "pages.h"
@@ -15,7 +15,7 @@
 // The system counts open pages as committed, even while they hold nothing.
 enum { MOST_SPARES = 16, MOST_OPEN = 16 << 20 };
 
-static pthread_mutex_t spares_lock = PTHREAD_MUTEX_INITIALIZER;
+static smelt_lock spares_lock = SMELT_UNLOCKED;
 static smelt_reservation spares[MOST_SPARES];
 static unsigned spare_count;
 
@@ -25,25 +25,25 @@ static void unmap(const smelt_reservation* reservation) {
 }
 
 static bool take_spare(smelt_reservation* reservation) {
-  pthread_mutex_lock(&spares_lock);
+  smelt_lock_take(&spares_lock);
   bool found = spare_count > 0;
   if (found) *reservation = spares[--spare_count];
-  pthread_mutex_unlock(&spares_lock);
+  smelt_lock_leave(&spares_lock);
   return found;
 }
 
 static bool has_room(void) {
-  pthread_mutex_lock(&spares_lock);
+  smelt_lock_take(&spares_lock);
   bool answer = spare_count < MOST_SPARES;
-  pthread_mutex_unlock(&spares_lock);
+  smelt_lock_leave(&spares_lock);
   return answer;
 }
 
 static bool keep_spare(const smelt_reservation* reservation) {
-  pthread_mutex_lock(&spares_lock);
+  smelt_lock_take(&spares_lock);
   bool kept = spare_count < MOST_SPARES;
   if (kept) spares[spare_count++] = *reservation;
-  pthread_mutex_unlock(&spares_lock);
+  smelt_lock_leave(&spares_lock);
   return kept;
 }
 

@@ -1,7 +1,5 @@
 // Snapshots. One holds a record for each of the module's items.
 #include <smelt/snapshot.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "image.h"
 #include "internal.h"
@@ -89,7 +87,7 @@ smelt_status smelt_snapshot_create(smelt_guest guest, smelt_snapshot** snapshot)
   }
 
   size_t size = sizeof(smelt_snapshot) + smelt_item_count(module) * sizeof(saved_item);
-  smelt_snapshot* made = aligned_alloc(_Alignof(smelt_snapshot), size);
+  smelt_snapshot* made = smelt_allocate_values(size);
   if (!made) return smelt_fail_with(SMELT_ERROR_RESOURCES, no_room);
   memset(made, 0, size);
   *made = (smelt_snapshot){module, (uintptr_t)instance, instance->initialized,

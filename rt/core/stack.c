@@ -7,17 +7,16 @@
 // A limit means nothing on another stack. So a call into a module also checks that it is not above
 // the stack that the limit is for. If it is outside, we look for the stack that it is on. A guest
 // never runs on one whose end is unknown.
-#include <stdlib.h>
 
 #include "internal.h"
 #include "signals.h"
 #include "stack_extent.h"
 
 enum {
-  RESERVE = 256 << 10,
-  LEAST_RESERVE = 112 << 10,  // on a small stack, such as the 128 KiB that musl gives a thread
-  LEAST_STACK = 128 << 10,    // what is assumed to be left where the system will not say
-  NEARBY = 16 << 10,          // how far above its promise a host may call on such a stack
+  RESERVE = SMELT_STACK_RESERVE,
+  LEAST_RESERVE = SMELT_LEAST_STACK_RESERVE,  // on a small stack
+  LEAST_STACK = 128 << 10,  // what is assumed to be left where the system will not say
+  NEARBY = 16 << 10,        // how far above its promise a host may call on such a stack
 };
 
 typedef struct {
@@ -32,10 +31,10 @@ struct smelt_stack {
   uintptr_t scan_end;
 };
 
-static _Thread_local smelt_stack own;
-static _Thread_local smelt_stack* fiber;  // null on the thread's own
-static _Thread_local span promised;       // by smelt_limit_stack, on a stack that nothing describes
-static _Thread_local span for_signals;
+static SMELT_THREAD_LOCAL smelt_stack own;
+static SMELT_THREAD_LOCAL smelt_stack* fiber;  // null on the thread's own
+static SMELT_THREAD_LOCAL span promised;  // by smelt_limit_stack, on a stack that nothing describes
+static SMELT_THREAD_LOCAL span for_signals;
 
 static smelt_stack* current(void) { return fiber ? fiber : &own; }
 

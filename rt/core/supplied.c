@@ -1,8 +1,6 @@
 // The imports that the runtime supplies itself.
 //
 // Several of them ignore their parameters, which every supported calling convention allows.
-#include <stdio.h>
-#include <string.h>
 
 #include "internal.h"
 #include "javascript.h"

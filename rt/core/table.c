@@ -1,7 +1,4 @@
 // Tables: arrays of references.
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "internal.h"
 

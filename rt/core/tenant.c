@@ -1,13 +1,12 @@
 // A shared memory's record of the modules that have been started on it.
-#include <pthread.h>
-#include <stdlib.h>
+#include <smelt/threading.h>
 
 #include "internal.h"
 
-static pthread_mutex_t tenants_lock = PTHREAD_MUTEX_INITIALIZER;
+static smelt_lock tenants_lock = SMELT_UNLOCKED;
 
 smelt_tenant* smelt_tenant_of(smelt_memory* memory, const smelt_module* module) {
-  pthread_mutex_lock(&tenants_lock);
+  smelt_lock_take(&tenants_lock);
   smelt_tenant* tenant = memory->tenants;
   while (tenant && tenant->module != module) tenant = tenant->next;
   if (!tenant) {
@@ -17,7 +16,7 @@ smelt_tenant* smelt_tenant_of(smelt_memory* memory, const smelt_module* module) 
       memory->tenants = tenant;
     }
   }
-  pthread_mutex_unlock(&tenants_lock);
+  smelt_lock_leave(&tenants_lock);
   return tenant;
 }
 

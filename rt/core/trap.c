@@ -1,18 +1,15 @@
 // The ways of leaving guest code early, and what is kept of the last failure.
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "internal.h"
 
-_Thread_local smelt_thread_state smelt_thread = {.stack_limit = UINTPTR_MAX};
+SMELT_THREAD_LOCAL smelt_thread_state smelt_thread = {.stack_limit = UINTPTR_MAX};
 
-static _Thread_local smelt_status last_status;
-static _Thread_local char last_message[256];
-static _Thread_local const char* long_message;  // in its place, if not null
+static SMELT_THREAD_LOCAL smelt_status last_status;
+static SMELT_THREAD_LOCAL char last_message[256];
+static SMELT_THREAD_LOCAL const char* long_message;  // in its place, if not null
 static smelt_trap_observer trap_observer;
 
-static _Thread_local bool was_recorded;
+static SMELT_THREAD_LOCAL bool was_recorded;
 
 smelt_trap_observer smelt_trap_recorder;
 void (*smelt_on_bare_trap)(smelt_status status);
@@ -119,10 +116,7 @@ SMELT_NORETURN static void unwind(smelt_status status, const char* message, cons
     __atomic_load_n(&smelt_on_bare_trap, __ATOMIC_RELAXED)(status);
   }
   smelt_entry* entry = entry_for_traps();
-  if (!entry) {
-    (void)fprintf(stderr, "smelt: trap outside smelt_protect: %s\n", smelt_status_text(status));
-    abort();
-  }
+  if (!entry) smelt_die("trap outside smelt_protect", smelt_status_text(status));
   smelt_thread.exception = NULL;
   resume(entry, status);
 }

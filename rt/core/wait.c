@@ -1,10 +1,7 @@
 // memory.atomic.wait and notify. Waiters queue by address in a fixed set of buckets, and are woken
 // in the order they came, never spuriously.
-#include <errno.h>
-#include <pthread.h>
-#include <time.h>
+#include <smelt/threading.h>
 
-#include "condition.h"
 #include "internal.h"
 
 enum { BUCKET_COUNT = 64 };
@@ -13,27 +10,21 @@ enum { WOKEN = 0, NOT_EQUAL = 1, TIMED_OUT = 2, INTERRUPTED };
 typedef struct waiter {
   const void* address;
   bool woken;
-  pthread_cond_t signal;
+  smelt_condition signal;
   struct waiter* next;
 } waiter;
 
 typedef struct {
-  pthread_mutex_t lock;
+  smelt_lock lock;
   waiter* first;
 } bucket;
 
-static bucket buckets[BUCKET_COUNT];
-static pthread_once_t buckets_once = PTHREAD_ONCE_INIT;
-
-static void init_buckets(void) {
-  for (int i = 0; i < BUCKET_COUNT; ++i) pthread_mutex_init(&buckets[i].lock, NULL);
-}
+__extension__ static bucket buckets[] = {[0 ... BUCKET_COUNT - 1] = {SMELT_UNLOCKED, NULL}};
 
 static bucket* lock_bucket(const void* address) {
-  pthread_once(&buckets_once, init_buckets);
   uintptr_t key = (uintptr_t)address;
   bucket* found = &buckets[(key >> 2 ^ key >> 8 ^ key >> 14) % BUCKET_COUNT];
-  pthread_mutex_lock(&found->lock);
+  smelt_lock_take(&found->lock);
   return found;
 }
 
@@ -43,26 +34,19 @@ static waiter** link_to(bucket* queue, const waiter* target) {
   return link;
 }
 
-static bool is_before(struct timespec a, struct timespec b) {
-  return a.tv_sec < b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec < b.tv_nsec);
-}
-
 static uint32_t await_waking(bucket* queue, waiter* self, int64_t timeout) {
-  struct timespec deadline = smelt_deadline_after(timeout < 0 ? 0 : timeout);
+  const uint64_t between_checks = SMELT_INTERRUPT_MILLISECONDS * UINT64_C(1000000);
+  uint64_t left = timeout < 0 ? UINT64_MAX : (uint64_t)timeout;
   while (!self->woken) {
     smelt_interruption state = smelt_check_interruption();
     if (state == SMELT_INTERRUPTED) return INTERRUPTED;
-    struct timespec next_check =
-        smelt_deadline_after(SMELT_INTERRUPT_MILLISECONDS * INT64_C(1000000));
-    if (state == SMELT_INTERRUPTIBLE && (timeout < 0 || is_before(next_check, deadline))) {
-      pthread_cond_timedwait(&self->signal, &queue->lock, &next_check);
-    } else if (timeout < 0) {
-      pthread_cond_wait(&self->signal, &queue->lock);
-    } else if (pthread_cond_timedwait(&self->signal, &queue->lock, &deadline) == ETIMEDOUT) {
-      break;
-    }
+    if (left == 0) return TIMED_OUT;
+    bool checks_sooner = state == SMELT_INTERRUPTIBLE && between_checks < left;
+    uint64_t waited =
+        smelt_condition_wait(&self->signal, &queue->lock, checks_sooner ? between_checks : left);
+    if (timeout >= 0) left -= waited < left ? waited : left;
   }
-  return self->woken ? WOKEN : TIMED_OUT;
+  return WOKEN;
 }
 
 static uint32_t sleep_in(bucket* queue, const void* address, int64_t timeout) {
@@ -72,7 +56,7 @@ static uint32_t sleep_in(bucket* queue, const void* address, int64_t timeout) {
   *link_to(queue, NULL) = &self;
   uint32_t result = await_waking(queue, &self, timeout);
   if (!self.woken) *link_to(queue, &self) = self.next;
-  pthread_cond_destroy(&self.signal);
+  smelt_condition_destroy(&self.signal);
   return result;
 }
 
@@ -80,11 +64,14 @@ uint32_t smelt_wait(const smelt_memory* memory, void* address, size_t size, uint
                     int64_t timeout_nanoseconds) {
   if (!memory->type.shared) smelt_trap(SMELT_TRAP_UNSHARED_WAIT);
   bucket* queue = lock_bucket(address);
-  uint64_t value = size == 4 ? __atomic_load_n((uint32_t*)address, __ATOMIC_SEQ_CST)
-                             : __atomic_load_n((uint64_t*)address, __ATOMIC_SEQ_CST);
+  typedef uint64_t aligned_word __attribute__((aligned(8)));
+  uint64_t value =
+      size == 4
+          ? SMELT_LITTLE_ENDIAN(32, __atomic_load_n((uint32_t*)address, __ATOMIC_SEQ_CST))
+          : SMELT_LITTLE_ENDIAN(64, __atomic_load_n((aligned_word*)address, __ATOMIC_SEQ_CST));
   uint32_t result = NOT_EQUAL;
   if (value == expected) result = sleep_in(queue, address, timeout_nanoseconds);
-  pthread_mutex_unlock(&queue->lock);
+  smelt_lock_leave(&queue->lock);
   if (result == INTERRUPTED) smelt_trap(SMELT_TRAP_INTERRUPTED);
   return result;
 }
@@ -100,9 +87,9 @@ uint32_t smelt_notify(void* address, uint32_t count) {
     }
     *link = current->next;
     current->woken = true;
-    pthread_cond_signal(&current->signal);
+    smelt_condition_signal(&current->signal);
     ++woken;
   }
-  pthread_mutex_unlock(&queue->lock);
+  smelt_lock_leave(&queue->lock);
   return woken;
 }

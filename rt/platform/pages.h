@@ -16,7 +16,7 @@ void smelt_unmap_pages(uint8_t* base, size_t size);
 uint8_t* smelt_remap_pages(uint8_t* base, size_t size, size_t new_size);
 
 bool smelt_open_pages(uint8_t* base, size_t size);
-bool smelt_close_pages(uint8_t* base, size_t size);
+bool smelt_close_pages(uint8_t* base, size_t size);  // which may lose their contents
 
 // Puts open pages of zeros in their place, and gives back the memory that they held.
 bool smelt_replace_pages(uint8_t* base, size_t size);

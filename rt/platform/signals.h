@@ -10,6 +10,7 @@ typedef struct smelt_fault {
   uintptr_t pc;
   uintptr_t sp;
   void* context;  // the system's
+  bool can_jump;  // if not, it can only be redirected
 } smelt_fault;
 
 // Runs on the thread that faulted. If it returns false, the fault goes where it would have gone

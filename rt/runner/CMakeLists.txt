@@ -8,6 +8,7 @@ target_link_libraries(smelt_run_options PUBLIC smelt_words PRIVATE smelt_warning
 
 # Programs link the staged copy. This one is for the warnings and clang-tidy.
 add_library(smelt_runner_sources STATIC
-  counters.c cpu.c finish.c grants.c main.c program.c report.c
-  values.c)
+  finish.c grants.c main.c program.c report.c values.c
+  platform/counters.c platform/cpu.c platform/posix_process.c platform/windows_process.c)
+target_compile_options(smelt_runner_sources PRIVATE ${SMELT_RT_PRIVATE_HEADERS})
 target_link_libraries(smelt_runner_sources PUBLIC smelt_run_options smelt_wasi PRIVATE smelt_warnings)

@@ -1,23 +1,19 @@
 // Ends the process on a failure or when its time is up.
 #include "wasi/system.h"
 
-#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <sys/time.h>
-#include <unistd.h>
 
 #include "finish.h"
+#include "process.h"
 #include "wasi/line.h"
 
 void smelt_runner_claim_ending(void) {
   static atomic_flag claimed = ATOMIC_FLAG_INIT;
   static _Thread_local bool by_this_thread;
-  if (!by_this_thread && atomic_flag_test_and_set(&claimed)) {
-    for (;;) pause();
-  }
+  if (!by_this_thread && atomic_flag_test_and_set(&claimed)) smelt_runner_sleep_for_ever();
   by_this_thread = true;
 }
 
@@ -37,8 +33,7 @@ void smelt_runner_fail(int status, const char* format, ...) {
 static smelt_line timeout_message;
 
 // The timer repeats, so that a message stuck on a full pipe cannot keep the process alive.
-static void on_timeout(int signal_number) {
-  (void)signal_number;
+static void on_timeout(void) {
   static atomic_flag reported = ATOMIC_FLAG_INIT;
   if (!atomic_flag_test_and_set(&reported)) smelt_line_write(&timeout_message, STDERR_FILENO);
   _exit(RUNNER_EXIT_TIMEOUT);
@@ -46,17 +41,7 @@ static void on_timeout(int signal_number) {
 
 void smelt_runner_arm_timeout(uint64_t microseconds, const char* text) {
   smelt_line_add(&timeout_message, "smelt: timed out after %s", text);
-  struct sigaction action = {.sa_handler = on_timeout, .sa_flags = SA_NODEFER};
-  signal(SIGALRM, SIG_IGN);  // discards one that the parent left blocked and pending
-  sigaction(SIGALRM, &action, NULL);
-  sigset_t alarm_only;
-  sigemptyset(&alarm_only);
-  sigaddset(&alarm_only, SIGALRM);
-  sigprocmask(SIG_UNBLOCK, &alarm_only, NULL);  // the mask is inherited from the parent
-  struct itimerval timer = {
-      .it_interval = {0, 200000},
-      .it_value = {(time_t)(microseconds / 1000000), (suseconds_t)(microseconds % 1000000)}};
-  if (setitimer(ITIMER_REAL, &timer, NULL) < 0) {
+  if (!smelt_runner_start_timer(microseconds, on_timeout)) {
     smelt_runner_fail(RUNNER_EXIT_FAILURE, "cannot set a timer for %s", text);
   }
 }

@@ -2,17 +2,13 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <smelt/runner.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include "finish.h"
 #include "grants.h"
+#include "process.h"
 
 static void check(int error, const char* action, const char* subject) {
   if (error) {
@@ -20,48 +16,33 @@ static void check(int error, const char* action, const char* subject) {
   }
 }
 
-// If the process starts with a standard stream closed, the next file opened would take its number
-// and receive what is meant for the stream.
-static void occupy_standard_streams(void) {
-  struct pollfd streams[] = {{.fd = 0}, {.fd = 1}, {.fd = 2}};
-  if (poll(streams, 3, 0) <= 0) return;
-  for (int fd = 0; fd < 3; fd++) {
-    if ((streams[fd].revents & POLLNVAL) && fcntl(fd, F_GETFD) < 0) {
-      check(open("/dev/null", O_RDWR) < 0 ? errno : 0, "open", "/dev/null");
-    }
-  }
-}
-
-// A guest at its limit must leave some over, for resolving its paths and reporting its trap.
-static void raise_descriptor_limit(uint64_t guest_count) {
-  enum { HOST_ALLOWANCE = 64 };
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_NOFILE, &limit) < 0) return;
-  rlim_t wanted = guest_count + HOST_ALLOWANCE;
-  if (limit.rlim_cur >= wanted) return;
-  limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 // A copy of `text` up to `end`, or of all of it if that is null.
 static char* copy_until(const char* text, const char* end) {
-  char* copy = end ? strndup(text, (size_t)(end - text)) : strdup(text);
+  char* copy = strdup(text);
   if (!copy) smelt_runner_fail(RUNNER_EXIT_FAILURE, "out of memory");
+  if (end) copy[end - text] = '\0';
   return copy;
+}
+
+static const char* own_variable(const char* name) {
+  size_t length = strlen(name);
+  for (char** entry = smelt_runner_variables(); *entry; entry++) {
+    if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=') return *entry + length + 1;
+  }
+  return NULL;
 }
 
 static void grant_variable(smelt_wasi* wasi, const char* text) {
   const char* equals = strchr(text, '=');
   char* name = copy_until(text, equals);
-  const char* value = equals ? equals + 1 : getenv(name);
+  const char* value = equals ? equals + 1 : own_variable(name);
   if (value) check(smelt_wasi_set_variable(wasi, name, value), "set variable", name);
   free(name);
 }
 
 // The run options are not the guest's business.
 static void grant_all_variables(smelt_wasi* wasi) {
-  extern char** environ;  // NOLINT(readability-redundant-declaration): not every system declares it
-  for (char** entry = environ; *entry; entry++) {
+  for (char** entry = smelt_runner_variables(); *entry; entry++) {
     bool is_ours = strncmp(*entry, SMELT_OPTIONS_VARIABLE "=", sizeof SMELT_OPTIONS_VARIABLE) == 0;
     if (!is_ours && **entry != '=' && strchr(*entry, '=')) grant_variable(wasi, *entry);
   }
@@ -78,12 +59,8 @@ static void grant_directory(smelt_wasi* wasi, const char* text, smelt_wasi_acces
 static void grant_listener(smelt_wasi* wasi, const char* text) {
   runner_address address;
   check(smelt_runner_read_address(text, &address) ? 0 : EINVAL, "listen on", text);
-  socklen_t size = address.any.sa_family == AF_INET ? sizeof address.v4 : sizeof address.v6;
-  int fd = socket(address.any.sa_family, SOCK_STREAM, 0);
-  int yes = 1;
-  bool listening = fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) == 0 &&
-                   bind(fd, &address.any, size) == 0 && listen(fd, SOMAXCONN) == 0;
-  check(listening ? smelt_wasi_add_listener(wasi, fd) : errno, "listen on", text);
+  int fd = smelt_runner_listen(&address);
+  check(fd >= 0 ? smelt_wasi_add_listener(wasi, fd) : errno, "listen on", text);
 }
 
 // The folders that lead to the module or the executable were not granted.
@@ -94,7 +71,6 @@ static const char* program_name(const runner_options* options, const char* path)
 }
 
 smelt_wasi* smelt_runner_create_wasi(const runner_options* options, int argc, char** argv) {
-  occupy_standard_streams();
   smelt_wasi* wasi = smelt_wasi_create();
   if (!wasi) smelt_runner_fail(RUNNER_EXIT_FAILURE, "out of memory");
   if (options->trace_wasi) smelt_wasi_trace(wasi, STDERR_FILENO);
@@ -102,7 +78,7 @@ smelt_wasi* smelt_runner_create_wasi(const runner_options* options, int argc, ch
   uint32_t descriptors = options->max_open_files ? (uint32_t)options->max_open_files
                                                  : SMELT_WASI_DEFAULT_DESCRIPTOR_LIMIT;
   smelt_wasi_limit_descriptors(wasi, descriptors);
-  raise_descriptor_limit(descriptors);
+  smelt_runner_allow_descriptors(descriptors);
   for (int i = 0; i < argc; i++) {
     const char* argument = i == 0 ? program_name(options, argv[0]) : argv[i];
     check(smelt_wasi_add_argument(wasi, argument), "pass argument", argument);

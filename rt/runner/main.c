@@ -2,16 +2,15 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <smelt/backtrace.h>
 #include <smelt/runner.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "finish.h"
 #include "grants.h"
+#include "process.h"
 #include "program.h"
 #include "values.h"
 #include "words.h"
@@ -22,7 +21,8 @@ static struct {
   char** variable_words;
   const smelt_export* entry;  // null if there is nothing to call
   const char* result_types;
-  smelt_value* values;
+  char* room;
+  smelt_value* values;  // aligned in it
 } run;
 
 static void read_options(runner_options* options, const char* const* built_in) {
@@ -30,11 +30,7 @@ static void read_options(runner_options* options, const char* const* built_in) {
   if (!smelt_runner_read_options(options, built_in, message, sizeof message)) {
     smelt_runner_fail(RUNNER_EXIT_USAGE, "%s", message);
   }
-#ifdef __linux__
-  const char* text = secure_getenv(SMELT_OPTIONS_VARIABLE);
-#else
-  const char* text = issetugid() ? NULL : getenv(SMELT_OPTIONS_VARIABLE);
-#endif
+  const char* text = smelt_runner_trusted_variable(SMELT_OPTIONS_VARIABLE);
   if (!text) return;
   run.variable_words = smelt_runner_split_words(text);
   if (!run.variable_words) {
@@ -100,9 +96,9 @@ static void read_arguments(int count, char** arguments) {
     smelt_runner_fail(RUNNER_EXIT_USAGE, "%s(%s) takes %d argument%s, but got %d", name, types.text,
                       expected, expected == 1 ? "" : "s", count);
   }
-  size_t size = strlen(signature) * sizeof(smelt_value);
-  run.values = aligned_alloc(_Alignof(smelt_value), size);
-  if (!run.values) smelt_runner_fail(RUNNER_EXIT_FAILURE, "out of memory");
+  run.room = malloc((strlen(signature) + 1) * sizeof(smelt_value));
+  if (!run.room) smelt_runner_fail(RUNNER_EXIT_FAILURE, "out of memory");
+  run.values = (smelt_value*)(run.room + -(uintptr_t)run.room % sizeof(smelt_value));
   type = signature;
   for (int i = 0; i < expected; i++, type = smelt_runner_next_type(type)) {
     if (!smelt_runner_read_value(type, arguments[i], &run.values[i])) {
@@ -148,15 +144,13 @@ int smelt_runner_main(const smelt_module* module, const char* const* options, in
 int smelt_runner_main_linked(const smelt_module* module, const smelt_preload* preloads,
                              const char* const* options, int argc, char** argv) {
   runner_program* program = &run.program;
+  smelt_runner_prepare_process(&argc, &argv);
   program->preloads = preloads;
   program->module = module;
   read_options(&program->options, options);
   choose_entry(program->options.invoke);
   if (run.entry) read_arguments(argc > 0 ? argc - 1 : 0, argv + 1);
 
-  // The guest sees a closed pipe or a file-size limit as an error of its call.
-  signal(SIGPIPE, SIG_IGN);
-  signal(SIGXFSZ, SIG_IGN);
   if (program->options.timeout_text) {
     smelt_runner_arm_timeout(program->options.timeout_microseconds, program->options.timeout_text);
   }
@@ -165,13 +159,13 @@ int smelt_runner_main_linked(const smelt_module* module, const smelt_preload* pr
   program->wasi = smelt_runner_create_wasi(&program->options, argc, argv);
 
   if (program->options.max_stack) {  // it may be more than the process's own stack
-    pthread_t thread;
+    smelt_thread_handle thread;
     int error = smelt_runner_start_thread(program, &thread, run_guest, NULL);
     if (error) {
       smelt_runner_fail(RUNNER_EXIT_FAILURE, "cannot allocate the stack for --max-stack: %s",
                         strerror(error));
     }
-    pthread_join(thread, NULL);
+    smelt_thread_join(thread);
   } else {
     run_guest(NULL);
   }

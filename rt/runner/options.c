@@ -1,7 +1,6 @@
 // Reads the run options. The smelt command and every built executable share this code.
 #include "wasi/system.h"
 
-#include <arpa/inet.h>
 #include <smelt/runner.h>
 #include <stdio.h>
 #include <stdlib.h>

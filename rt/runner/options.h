@@ -1,7 +1,8 @@
 // The run options, read from words.
 #pragma once
 
-#include <netinet/in.h>
+#include "wasi/system.h"
+
 #include <smelt/rt.h>
 
 typedef enum runner_option {

@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "finish.h"
 #include "program.h"
@@ -56,15 +55,10 @@ size_t smelt_runner_stack_size(const runner_program* program) {
   return program->options.max_stack ? (size_t)program->options.max_stack : DEFAULT_STACK_SIZE;
 }
 
-int smelt_runner_start_thread(const runner_program* program, pthread_t* thread,
+int smelt_runner_start_thread(const runner_program* program, smelt_thread_handle* thread,
                               void* (*body)(void*), void* argument) {
   size_t size = (smelt_runner_stack_size(program) + HOST_STACK_SIZE) & ~(size_t)0xffff;
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  int error = pthread_attr_setstacksize(&attributes, size);
-  if (!error) error = pthread_create(thread, &attributes, body, argument);
-  pthread_attr_destroy(&attributes);
-  return error;
+  return smelt_thread_start(thread, size, body, argument);
 }
 
 typedef struct guest_thread {
@@ -92,9 +86,9 @@ static bool launch(runner_program* program, uint32_t id, uint32_t argument) {
   if (!thread) return false;
   *thread = (guest_thread){program, NULL, id, argument};
   if (create_instance(program, &thread->instance) == SMELT_OK) {
-    pthread_t handle;
+    smelt_thread_handle handle;
     if (smelt_runner_start_thread(program, &handle, run_thread, thread) == 0) {
-      pthread_detach(handle);
+      smelt_thread_detach(handle);
       return true;
     }
     smelt_instance_destroy(thread->instance);

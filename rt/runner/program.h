@@ -1,8 +1,8 @@
 // A running module: its imports, and one instance of it for each of its threads.
 #pragma once
 
-#include <pthread.h>
 #include <smelt/runner.h>
+#include <smelt/threading.h>
 #include <smelt/wasi.h>
 
 #include "options.h"
@@ -34,5 +34,5 @@ void smelt_runner_check(const runner_program* program, smelt_status status);
 size_t smelt_runner_stack_size(const runner_program* program);
 
 // Starts a thread that has room for that stack. Returns zero or an errno value.
-int smelt_runner_start_thread(const runner_program* program, pthread_t* thread,
+int smelt_runner_start_thread(const runner_program* program, smelt_thread_handle* thread,
                               void* (*body)(void*), void* argument);

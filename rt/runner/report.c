@@ -2,7 +2,6 @@
 #include "wasi/system.h"
 
 #include <smelt/backtrace.h>
-#include <unistd.h>
 
 #include "report.h"
 #include "wasi/line.h"

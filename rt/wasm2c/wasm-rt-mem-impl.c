@@ -1,6 +1,6 @@
 // Memories: the wasm_rt_memory_t views of smelt_memory, and growth, which keeps them current.
-#include <pthread.h>
 #include <search.h>
+#include <smelt/threading.h>
 
 #include "layer/layer.h"
 
@@ -15,7 +15,7 @@ typedef struct {
 } memory_link;
 
 // Covers the view as well as the memory.
-static pthread_mutex_t shared_view_lock = PTHREAD_MUTEX_INITIALIZER;
+static smelt_lock shared_view_lock = SMELT_UNLOCKED;
 
 // The two types of view differ only in their pointers. A shared one is read by other threads.
 #define FIELD(view, memory, name)                                    \
@@ -65,12 +65,12 @@ static smelt_memory* memory_behind(smelt_w2c_handle handle, const char* what) {
 }
 
 static uint64_t grow_viewed(void* view, smelt_memory* memory, uint64_t pages) {
-  if (memory->type.shared) pthread_mutex_lock(&shared_view_lock);
+  if (memory->type.shared) smelt_lock_take(&shared_view_lock);
   uint64_t old = smelt_memory_size(memory) >> memory->type.page_size_log2;
   uint64_t most = view ? *FIELD(view, memory, max_pages) : UINT64_MAX;
   old = old <= most && pages <= most - old ? smelt_memory_grow(memory, pages) : UINT64_MAX;
   if (view) show_size(view, memory);
-  if (memory->type.shared) pthread_mutex_unlock(&shared_view_lock);
+  if (memory->type.shared) smelt_lock_leave(&shared_view_lock);
   return old;
 }
 
@@ -125,7 +125,7 @@ typedef struct {
   size_t users;
 } borrowed_memory;
 
-static pthread_mutex_t borrowed_lock = PTHREAD_MUTEX_INITIALIZER;
+static smelt_lock borrowed_lock = SMELT_UNLOCKED;
 static void* borrowed_memories;
 
 static int compare_bases(const void* a, const void* b) {
@@ -140,7 +140,7 @@ static smelt_memory* borrow(const wasm_rt_memory_t* view, const char* what) {
       .page_size_log2 = 16,
       .guarded = SMELT_W2C_GUARD_PAGES && !view->is64 && view->page_size == WASM_DEFAULT_PAGE_SIZE,
   };
-  pthread_mutex_lock(&borrowed_lock);
+  smelt_lock_take(&borrowed_lock);
   void* node = tfind(&(smelt_memory){.base = view->data}, &borrowed_memories, compare_bases);
   if (!node) {
     borrowed_memory* made = smelt_w2c_allocate(1, sizeof *made);
@@ -154,19 +154,19 @@ static smelt_memory* borrow(const wasm_rt_memory_t* view, const char* what) {
   }
   borrowed_memory* borrowed = *(borrowed_memory**)node;
   ++borrowed->users;
-  pthread_mutex_unlock(&borrowed_lock);
+  smelt_lock_leave(&borrowed_lock);
   return &borrowed->memory;
 }
 
 void smelt_w2c_return_memory(smelt_memory* memory) {
   borrowed_memory* borrowed = (borrowed_memory*)memory;
-  pthread_mutex_lock(&borrowed_lock);
+  smelt_lock_take(&borrowed_lock);
   if (--borrowed->users == 0) {
     tdelete(borrowed, &borrowed_memories, compare_bases);
     smelt_memory_release(memory);
     free(borrowed);
   }
-  pthread_mutex_unlock(&borrowed_lock);
+  smelt_lock_leave(&borrowed_lock);
 }
 
 // ---- For hosts ----

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "smelt/platform.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -24,7 +26,7 @@ extern "C" {
 
 // Any of these asks for a program without a fault handler. The host's memories then have no guard
 // pages, and modules must be translated with --bounds=explicit.
-#if UINTPTR_MAX <= UINT32_MAX || !WASM_RT_USE_MMAP ||                            \
+#if !SMELT_HAS_GUARD_PAGES || !WASM_RT_USE_MMAP ||                               \
     (defined(WASM_RT_MEMCHECK_BOUNDS_CHECK) && WASM_RT_MEMCHECK_BOUNDS_CHECK) || \
     (defined(WASM_RT_MEMCHECK_SIGNAL_HANDLER) && !WASM_RT_MEMCHECK_SIGNAL_HANDLER)
 #define SMELT_W2C_GUARD_PAGES 0
@@ -102,8 +104,8 @@ void smelt_w2c_arm(wasm_rt_jmp_buf* place);
 WASM_RT_NO_RETURN void smelt_w2c_jump_to(wasm_rt_jmp_buf* place, int value);
 
 // The first restores the signal mask, so that a host's signal handler can call wasm_rt_trap.
-#define WASM_RT_SETJMP(place) (smelt_w2c_arm(&(place)), sigsetjmp((place).buffer, 1))
-#define WASM_RT_SETJMP_EXN(place) (smelt_w2c_arm(&(place)), sigsetjmp((place).buffer, 0))
+#define WASM_RT_SETJMP(place) (smelt_w2c_arm(&(place)), SMELT_MASK_SETJMP((place).buffer, 1))
+#define WASM_RT_SETJMP_EXN(place) (smelt_w2c_arm(&(place)), SMELT_MASK_SETJMP((place).buffer, 0))
 #define WASM_RT_LONGJMP(place, value) smelt_w2c_jump_to(&(place), value)
 #define wasm_rt_try(place) WASM_RT_SETJMP_EXN(place)
 

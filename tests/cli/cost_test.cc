@@ -84,7 +84,8 @@ TEST_F(Cost, ASplitFunctionIsOneFrameOfABacktrace) {
     (if (i32.eqz (local.get 0)) (then unreachable))
     (call $down (i32.sub (local.get 0) (i32.const 1)))))");
   fail(134, {"run", "--part-size", "3", "--invoke", "f", "m.wat", "2"},
-       {"unreachable in down\nwasm backtrace:\n   0: down (3 frames)\n"});
+       {"unreachable in down\nwasm backtrace:\n   0: down (offset 0x1f)\n",
+        "   1: down (offset 0x2b) (2 frames)\n"});
 }
 
 TEST_F(Cost, AUnitThatTheOptimiserCannotFinishIsBuiltWithoutIt) {

@@ -63,12 +63,17 @@ TEST_F(Quick, ABacktraceGoesThroughMachineCodeAndC) {
     (func $pair (param i32) (result i32 i32) (call $inner (local.get 0)) (i32.const 0))
     (func $adds (param i32) (result i32) (i32.add (call $pair (local.get 0))))
     (func $outer (export "f") (param i32) (result i32) (call $adds (local.get 0))))");
-  const std::string frames =
-      " in inner\nwasm backtrace:\n   0: inner\n   1: pair\n   2: adds\n   3: outer\n";
+  const std::string callers =
+      "   1: pair (offset 0x3b)\n   2: adds (offset 0x44)\n   3: outer (offset 0x4c)\n";
   EXPECT_EQ(smelt({"run", "--quick", "--invoke", "f", "m.wat", "0"}).err,
-            "smelt: trap: integer divide by zero" + frames);
+            "smelt: trap: integer divide by zero in inner\n"
+            "wasm backtrace:\n   0: inner (offset 0x35)\n" +
+                callers);
   EXPECT_EQ(smelt({"run", "--quick", "--invoke", "f", "m.wat", "65533"}).err,
-            "smelt: trap: out of bounds memory access" + frames);
+            "smelt: trap: out of bounds memory access in inner\n"
+            "  address 0x10000 is outside a memory of 65536 bytes\n"
+            "wasm backtrace:\n   0: inner (offset 0x30)\n" +
+                callers);
 }
 
 TEST_F(Quick, TheOutputDoesNotDependOnTheNumberOfThreads) {

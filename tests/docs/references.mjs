@@ -37,7 +37,7 @@ export function checkReferences(root, pages, check) {
       return existsSync(`${root}/${code}`) ? undefined : `${code} does not exist`;
     }
     const options = code.match(/(?<![\w-])--[a-z][a-z\d-]*\b(?![A-Z])/g) ?? [];
-    const command = code.match(/^smelt (\w+)/)?.[1];
+    const command = code.match(/^smelt (\w+)(?![\w.])/)?.[1];
     if (command && !helps.has(command)) return `smelt has no command ${command}`;
     const foreign = command && options.find((option) => !helps.get(command).includes(option));
     if (foreign) return `smelt ${command} has no ${foreign}`;

@@ -2,6 +2,8 @@
 // show that a breach is found.
 #include <gmock/gmock.h>
 
+#include <regex>
+
 #include "support/process.h"
 #include "support/temp_dir.h"
 #include "support/text.h"
@@ -40,6 +42,22 @@ TEST(Layout, NoFilesUseEachOtherInACircle) {
   ASSERT_THAT(uses.at("rt/core/table.c"), Contains("rt/core/trap.c"));
   for (auto& [file, included] : read_includes(SMELT_SOURCE_DIR)) uses[file].merge(included);
   EXPECT_THAT(cycles(uses), IsEmpty());
+}
+
+TEST(Layout, OnlyPlatformFilesAskForASystem) {
+  const std::regex asks(
+      R"(#\s*(if|elif).*(__linux|__APPLE|_WIN|BSD__|__GLIBC|__ANDROID|__unix|SMELT_POSIX|SMELT_WINDOWS))");
+  std::vector<std::string> asking;
+  for (const auto& entry : read_includes(SMELT_SOURCE_DIR)) {
+    const std::string& file = entry.first;
+    const bool is_runtime = file.starts_with("rt/") || file.starts_with("wasi/");
+    if (is_runtime && file.find("/platform/") == std::string::npos &&
+        std::regex_search(read_file(fs::path(SMELT_SOURCE_DIR) / file), asks)) {
+      asking.push_back(file);
+    }
+  }
+  EXPECT_THAT(asking, ElementsAre("rt/include/smelt/platform.h", "rt/include/smelt/threading.h",
+                                  "wasi/system.h"));
 }
 
 class Breach : public testing::Test {

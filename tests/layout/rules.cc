@@ -43,11 +43,12 @@ constexpr Row kRows[] = {
     {"translator/error.h", ""},
 
     {"rt/runner/", "wasi/ rt/include/"},
-    {"rt/backtrace/", "rt/include/"},
+    {"rt/backtrace/", "rt/platform/library.h rt/include/"},
     {"rt/wasm2c/", "rt/include/"},
     {"wasi/", "rt/include/"},
     {"rt/core/", "rt/platform/ rt/include/"},
-    {"rt/platform/", ""},
+    {"rt/platform/", "rt/include/smelt/platform.h rt/include/smelt/threading.h"},
+    {"rt/platform/", "rt/include/smelt/freestanding.h"},
     {"rt/include/", ""},
 };
 

@@ -17,8 +17,9 @@ namespace {
 
 constexpr std::array<std::string_view, 2> kNotProduct = {"examples", "tests"};
 constexpr std::array<std::string_view, 4> kExtensions = {".c", ".cc", ".def", ".h"};
-constexpr std::array kIncludePath = {"", "rt/include", "rt/platform", "rt/runner/include",
-                                     "wasi/include"};
+constexpr std::array kIncludePath = {
+    "",          "rt/include",        "rt/platform", "rt/backtrace",
+    "rt/runner", "rt/runner/include", "wasi/include"};
 
 bool holds_product(const fs::path& folder) {
   const std::string name = folder.filename();

@@ -15,6 +15,7 @@ class Cross : public Cli {
     const auto zig = environment_variable("SMELT_ZIG");
     if (!zig) GTEST_SKIP() << "SMELT_ZIG does not name zig";
     zig_ = *zig;
+    set_variable("ZIG_GLOBAL_CACHE_DIR=" SMELT_BINARY_DIR "/tests/zig-cache");
     for (const char* emulator : {"qemu-aarch64", "qemu-arm", "qemu-riscv64", "qemu-x86_64"}) {
       if (!find_program(emulator)) GTEST_SKIP() << "qemu-user is not installed";
     }

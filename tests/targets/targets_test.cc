@@ -23,6 +23,9 @@ TEST(TargetNames, UsualSpellingsAreUnderstood) {
       {"aarch64-unknown-linux-gnu", "aarch64-linux-gnu"},
       {"AMD64-Linux", "x86_64-linux-musl"},
       {"x86_64-pc-linux-gnu", "x86_64-linux-gnu"},
+      {"x86_64-w64-mingw32", "x86_64-windows-gnu"},
+      {"ppc64le-linux", "powerpc64le-linux-musl"},
+      {"i686-linux", "x86-linux-musl"},
       {"arm64-apple-darwin", "aarch64-macos"},
       {"armv7l-linux", "arm-linux-musleabihf"},
       {"armv7-unknown-linux-gnueabihf", "arm-linux-gnueabihf"},
@@ -52,9 +55,10 @@ TEST_F(Targets, FlagsDependOnTheTarget) {
 }
 
 TEST_F(Targets, OthersAreRefused) {
-  for (const char* target : {"i386-linux-gnu", "s390x-linux", "aarch64_be-linux", "x86_64-windows",
+  for (const char* target : {"i386-linux-gnu", "sparc64-linux", "aarch64_be-linux", "x86-windows",
                              "x86_64-linux-gnux32", "arm-linux-gnueabi", "aarch64", ""}) {
-    fail(2, {"build", "--target", target, "hello.wat"}, {"is not supported", "aarch64-linux-musl"});
+    fail(2, {"build", "--target", target, "hello.wat"},
+         {"is not supported", "aarch64-linux-musl", "use `portable`"});
   }
   fail(2, {"build", "--target=aarch64-linux", "--cpu=znver3", "hello.wat"},
        {"no processor 'znver3'", "cortex-a72"});
@@ -78,7 +82,7 @@ TEST_F(Targets, ACompilerForAnotherMachineIsRefused) {
        {"does not compile for aarch64-linux-gnu: it does not define __aarch64__"});
   fail(1, {"build", "--cc=gcc", "--target=x86_64-linux-musl", "hello.wat"}, {"defines __GLIBC__"});
   fail(1, {"build", "--cc=gcc", "--target=x86_64-macos", "hello.wat"}, {"__APPLE__"});
-  fail(1, {"build", "--cc=gcc", "--cflags=-mx32", "hello.wat"}, {"does not define __LP64__"});
+  fail(1, {"build", "--cc=gcc", "--cflags=-mx32", "hello.wat"}, {"defines __ILP32__"});
   EXPECT_FALSE(fs::exists(path("hello")));
 }
 
@@ -112,7 +116,7 @@ TEST_F(Cross, EveryProcessorIsKnownToZigAndHasFeaturesOfItsOwn) {
     for (const targets::Cpu* cpu : target.cpus()) {
       const targets::Machine machine = {&target, cpu, false};
       const bool is_baseline = cpu == target.cpus().front();
-      if (cpu->name == targets::kNative) continue;
+      if (cpu->name == targets::kNative || target.is_generic()) continue;
       if (!is_baseline && target.system != targets::System::Musl) continue;
       SCOPED_TRACE(machine.description());
       Words flags = targets::machine_flags(machine, targets::Family::Zig);
@@ -124,7 +128,7 @@ TEST_F(Cross, EveryProcessorIsKnownToZigAndHasFeaturesOfItsOwn) {
   }
 }
 
-TEST_F(Cross, GeneratedCRefusesOtherMachines) {
+TEST_F(Cross, GeneratedCIsPortableOrSaysWhyNot) {
   write("m.wat", kStore);
   const auto compile = [&](const char* target, const char* cpu = "-mcpu=baseline") {
     return zig_cc({"-target", target, cpu, "-I" SMELT_SOURCE_DIR "/rt/include", "-c", "m.c"});
@@ -132,16 +136,17 @@ TEST_F(Cross, GeneratedCRefusesOtherMachines) {
   const char* without_neon = "-mcpu=baseline-neon";
   succeed({"translate", "m.wat", "-o", "m.c"});
   EXPECT_THAT(compile("arm-linux-musleabihf", without_neon).err, HasSubstr("--bounds=explicit"));
+  EXPECT_THAT(compile("loongarch64-linux-musl").err, HasSubstr("--bounds=explicit"));
+  EXPECT_THAT(compile("x86-linux-musl").err, HasSubstr("floats through x87"));
   succeed({"translate", "--bounds=explicit", "m.wat", "-o", "m.c"});
   EXPECT_EQ(compile("arm-linux-musleabihf", without_neon).err, "");
   EXPECT_THAT(compile("arm-linux-musleabihf").err, HasSubstr("NEON flushes denormals"));
-  EXPECT_THAT(compile("x86-linux-musl").err, HasSubstr("x87"));
-  EXPECT_THAT(compile("aarch64_be-linux-musl").err, HasSubstr("big-endian"));
-  for (const char* target : {"powerpc64le-linux-musl", "riscv32-linux-musl", "arm-linux-musleabi",
-                             "x86_64-linux-gnux32"}) {
-    EXPECT_THAT(compile(target).err, HasSubstr("architecture is not supported")) << target;
+  EXPECT_THAT(compile("x86-linux-musl", "-mcpu=i686").err, HasSubstr("excess precision"));
+  EXPECT_THAT(compile("mips-linux-musleabi").err, HasSubstr("quiet NaNs the other way"));
+  for (const char* target : {"x86-linux-musl", "aarch64_be-linux-musl", "riscv32-linux-musl",
+                             "loongarch64-linux-musl", "x86_64-linux-gnux32", "x86_64-netbsd"}) {
+    EXPECT_EQ(compile(target).err, "") << target;
   }
-  EXPECT_THAT(compile("x86_64-windows-gnu").err, HasSubstr("system is not supported"));
 }
 
 // QEMU never completes part of one instruction's store, so only the code can show this.
@@ -157,6 +162,14 @@ TEST_F(Cross, AStoreThatMayFaultProbesItsLastByte) {
   };
   EXPECT_THAT(assembly("aarch64-linux-musl"), ContainsRegex("ldrb\t[^\n]*#7]\n[^:]*\tstr\tx"));
   EXPECT_THAT(assembly("riscv64-linux-musl"), ContainsRegex("lbu?\t[^\n]* 7\\("));
+}
+
+TEST_F(Targets, TheFlagsForRiscvSuitTheOldestClang) {
+  if (!find_program("clang-14")) GTEST_SKIP() << "clang-14 is not installed";
+  const ProcessResult result = shell(
+      "clang-14 --target=riscv64-linux-gnu $($SMELT targets --cflags clang --target riscv64-linux "
+      "--cpu rv64gcb) -S -x c /dev/null -o empty.s");
+  EXPECT_TRUE(result.ok()) << result.err;
 }
 
 class Emulated : public Cross, public testing::WithParamInterface<const char*> {};
@@ -212,14 +225,20 @@ TEST_F(Cross, MacosCompilesAndLinks) {
 TEST_F(Cross, EveryTargetLinksProgramsAndLibraries) {
   if (!environment_variable("SMELT_TEST_FULL")) GTEST_SKIP() << "only with --full";
   for (const targets::Target& target : targets::all_targets()) {
-    const std::string option = fmt::format("--target={}", target.name);
-    const bool is_macos = target.system == targets::System::Macos;
-    succeed({"build", option, "hello.wat"});
-    succeed({"build", option, "--lib=static", "hello.wat"});
-    succeed({"build", option, "--lib=shared", "hello.wat"});
+    if (target.is_generic()) continue;
+    Words build = {"build", fmt::format("--target={}", target.name), "hello.wat", "--lib=static"};
+    if (target.architecture == targets::Architecture::Powerpc64le) {
+      const auto zig = environment_variable("SMELT_ZIG_PPC64LE");
+      if (zig) build.insert(build.begin() + 1, "--cc=" + *zig);
+    }
+    succeed(build);
+    build.back() = "--lib=shared";
+    succeed(build);
+    build.pop_back();
+    succeed(build);
     EXPECT_TRUE(read("libhello.a").starts_with("!<arch>\n"));
-    EXPECT_EQ(read(is_macos ? "libhello.dylib" : "libhello.so").substr(0, 5),
-              read("hello").substr(0, 5));
+    EXPECT_EQ(read(fmt::format("libhello{}", target.shared_library_extension())).substr(0, 5),
+              read(fmt::format("hello{}", target.executable_extension())).substr(0, 5));
   }
 }
 

@@ -8,6 +8,14 @@ smelt_add_test(wasi_run_test
   LIBRARIES smelt_wasi nlohmann_json::nlohmann_json
   DEPENDS smelt)
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  smelt_add_test(wasi_wine_test
+    SOURCES files_test.cc guest.cc sandbox_test.cc wine/client.cc wine/names_test.cc
+    DEPENDS smelt)
+  target_include_directories(wasi_wine_test PRIVATE
+    $<TARGET_PROPERTY:smelt_wasi,INTERFACE_INCLUDE_DIRECTORIES>)
+endif()
+
 # The fuzzer has its own copy of the WASI layer, built with the sanitizers where they can be linked.
 include(CheckCSourceCompiles)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -158,12 +158,15 @@ TEST_F(Runner, ATrapNamesInlinedFunctions) {
   EXPECT_EQ(raised.exit_code, 134);
   EXPECT_EQ(raised.err,
             "smelt: trap: integer divide by zero in divide\n"
-            "wasm backtrace:\n   0: divide\n   1: middle\n   2: outer\n");
+            "wasm backtrace:\n   0: divide (offset 0x3c3)\n   1: middle (offset 0x3d1)\n   2: "
+            "outer (offset 0x3dd)\n");
   const ProcessResult faulted = invoke({}, {"outer", "65536"});
   EXPECT_EQ(faulted.exit_code, 134);
   EXPECT_EQ(faulted.err,
             "smelt: trap: out of bounds memory access in fetch\n"
-            "wasm backtrace:\n   0: fetch\n   1: middle\n   2: outer\n");
+            "  address 0x10000 is outside a memory of 65536 bytes\n"
+            "wasm backtrace:\n   0: fetch (offset 0x3c9)\n   1: middle (offset 0x3d5)\n   2: outer "
+            "(offset 0x3dd)\n");
 }
 
 TEST_F(Runner, ABadPointerInACallTraps) {
@@ -171,7 +174,7 @@ TEST_F(Runner, ABadPointerInACallTraps) {
   EXPECT_EQ(result.exit_code, 134);
   EXPECT_EQ(result.err,
             "smelt: trap: out of bounds memory access by fd_write in write\n"
-            "wasm backtrace:\n   0: write\n   1: print\n");
+            "wasm backtrace:\n   0: write (offset 0x29a)\n   1: print (offset 0x37f)\n");
 }
 
 TEST_F(Runner, ATrapLoadsNoLibraryThatTheGuestWrote) {

@@ -165,6 +165,23 @@ std::string Unit::result_type(Index type) {
   return tuple;
 }
 
+// Only 32-bit x86 cares; see <smelt/without_x87.h>.
+bool Unit::marks_result(Index type) const {
+  const Type result = module.types[type].result_type();
+  return module.portable && (result == Type::F32 || result == Type::F64);
+}
+
+std::string Unit::own_result_type(Index type) {
+  return marks_result(type) ? fmt::format("SMELT_RESULT({})", result_type(type))
+                            : result_type(type);
+}
+
+std::string Unit::call_func(Index type, std::string_view arguments) {
+  const std::string call =
+      fmt::format("(({})func->code)(func->context{})", external_pointer(type), arguments);
+  return marks_result(type) ? fmt::format("SMELT_RECEIVED({}, {})", result_type(type), call) : call;
+}
+
 std::string Unit::results_from(Index type, std::string_view array) {
   const std::vector<ir::ValueType>& results = module.types[type].results;
   if (results.empty()) return "";
@@ -207,10 +224,10 @@ std::string Unit::signature(Index type) {
   return shared_object("char", name_for_type("type", type));
 }
 
-std::string Unit::pointer_type(Index type, std::string_view kind, std::string_view context) {
+std::string Unit::pointer_type(Index type, std::string_view kind, const std::string& result,
+                               std::string_view context) {
   std::string pointer = name_for_type(kind, type);
   if (is_new(pointer)) {
-    const std::string result = result_type(type);
     sections_[kTypes] += fmt::format("typedef {} (*{})({}{});\n", result, pointer, context,
                                      parameter_list(module.types[type]));
   }
@@ -218,11 +235,11 @@ std::string Unit::pointer_type(Index type, std::string_view kind, std::string_vi
 }
 
 std::string Unit::internal_pointer(Index type) {
-  return pointer_type(type, "code", context_parameters());
+  return pointer_type(type, "code", own_result_type(type), context_parameters());
 }
 
 std::string Unit::external_pointer(Index type) {
-  return pointer_type(type, "extern", "void* context");
+  return pointer_type(type, "extern", result_type(type), "void* context");
 }
 
 void Unit::define_helper(const std::string& head, const std::string& statements) {
@@ -232,8 +249,7 @@ void Unit::define_helper(const std::string& head, const std::string& statements)
 std::string Unit::invoker(Index type) {
   std::string identifier = name_for_type("invoke", type);
   if (!is_new(identifier)) return identifier;
-  const std::string call = fmt::format("(({})func->code)(func->context{})", external_pointer(type),
-                                       value_list(module.types[type].params, "values"));
+  const std::string call = call_func(type, value_list(module.types[type].params, "values"));
   define_helper(
       fmt::format("static void {}(const smelt_func* func, smelt_value* values)", identifier),
       keep_result(type, call) + store_result(type));
@@ -257,11 +273,10 @@ std::string Unit::foreign_caller(Index type) {
         as_guest(false, fmt::format("  smelt_call_catching({}, func, values);\n", invoker(type)));
     statements += fmt::format("  return {};\n", results_from(type, "values"));
   } else {
-    const std::string call = fmt::format("(({})func->code)(func->context{})",
-                                         external_pointer(type), argument_list(signature));
+    const std::string call = call_func(type, argument_list(signature));
     statements = as_guest(false, keep_result(type, call)) + return_result(type);
   }
-  define_helper(fmt::format("SMELT_HELPER {} {}(const smelt_func* func{})", result_type(type),
+  define_helper(fmt::format("SMELT_HELPER {} {}(const smelt_func* func{})", own_result_type(type),
                             identifier, parameter_list(signature)),
                 statements);
   return identifier;
@@ -282,7 +297,7 @@ std::string Unit::callback_slot(Index type) {
       fmt::format("{}(callback_callee(&self->common, {}u, self->callee, {}){})",
                   foreign_caller(type), module.tables[module.callback_table].limits.minimum,
                   signature(type), argument_list(module.types[type]));
-  define_helper(fmt::format("static {} {}({}{})", result_type(type), code, context_parameters(),
+  define_helper(fmt::format("static {} {}({}{})", own_result_type(type), code, context_parameters(),
                             parameter_list(module.types[type])),
                 keep_result(type, call) + return_result(type));
   sections_[kHelpers] +=
@@ -308,7 +323,7 @@ std::string Unit::body_head(Index function, const Locals& names) {
   if (code.fallback_for != ir::kNone) attributes = "SMELT_FALLBACK ";
   return fmt::format("{} {}{} {}({}{})",
                      plan.is_static(function, number_) ? "static" : "SMELT_SHARED", attributes,
-                     result_type(code.type), body_name(function), context_parameters(),
+                     own_result_type(code.type), body_name(function), context_parameters(),
                      parameter_list(module.types[code.type], names));
 }
 
@@ -344,7 +359,7 @@ std::string Unit::callable(Index function) {
         "  }}\n",
         module.uses_exceptions, results_from(code.type, "values"));
   }
-  define_helper(fmt::format("SMELT_HELPER {} {}({}{})", result_type(code.type), identifier,
+  define_helper(fmt::format("SMELT_HELPER {} {}({}{})", own_result_type(code.type), identifier,
                             context_parameters(), parameter_list(signature)),
                 statements + return_result(code.type));
   return identifier;
@@ -366,10 +381,13 @@ std::string Unit::entry(Index function) {
   const ir::Signature& signature = module.types[code.type];
   const std::string statements =
       fmt::format("  {}* self = context;\n  SMELT_FIND_STACK();\n", name("instance")) +
-      guest_call(function);
+      guest_call(function) +
+      (marks_result(code.type)
+           ? fmt::format("  return SMELT_SENT({}, result);\n", result_type(code.type))
+           : return_result(code.type));
   define_helper(fmt::format("SMELT_NOINLINE static {} {}(void* context{})", result_type(code.type),
                             identifier, parameter_list(signature)),
-                statements + return_result(code.type));
+                statements);
   return identifier;
 }
 
@@ -439,7 +457,11 @@ std::string Unit::element_items(Index segment) {
 }
 
 std::string Unit::text(std::string code) const {
-  std::string file = banner(plan.options.origin) + "#include <smelt/code.h>\n";
+  std::string file = banner(plan.options.origin);
+  if (module.portable) file += "#define SMELT_PORTABLE\n";
+  if (module.unchecked_stack != ir::kUsualUncheckedStack)
+    file += fmt::format("#define SMELT_UNCHECKED_STACK {}\n", module.unchecked_stack);
+  file += "#include <smelt/code.h>\n";
   for (const std::string& header : headers_) file += fmt::format("#include {}\n", header);
   file += "\n" + instance_definition();
   for (const std::string& section : sections_) {

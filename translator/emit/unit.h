@@ -121,7 +121,11 @@ class Unit {
   bool is_new(const std::string& identifier) { return declared_.insert(identifier).second; }
   void define_helper(const std::string& head, const std::string& statements);
   std::string shared_object(std::string_view type, const std::string& identifier);
-  std::string pointer_type(Index type, std::string_view kind, std::string_view context);
+  [[nodiscard]] bool marks_result(Index type) const;
+  std::string own_result_type(Index type);  // of a function that only this module calls
+  std::string call_func(Index type, std::string_view arguments);
+  std::string pointer_type(Index type, std::string_view kind, const std::string& result,
+                           std::string_view context);
   [[nodiscard]] std::string instance_definition() const;
   [[nodiscard]] std::string func_numbers() const;
   [[nodiscard]] std::string func_member(Index function) const;

@@ -135,6 +135,9 @@ struct DataSegment {
   std::string bytes;
 };
 
+// <smelt/code.h> assumes this unless the C says otherwise.
+inline constexpr std::uint32_t kUsualUncheckedStack = 32U << 10;
+
 struct Module {
   std::string name;  // from the name section; may be empty
   Types types;
@@ -160,7 +163,9 @@ struct Module {
   bool traps_unknown_imports = false;
   bool uses_exceptions = false;
   bool interruptible = false;
-  bool quick = false;  // nothing is optimised
+  bool portable = false;                                 // the C must suit every machine
+  std::uint32_t unchecked_stack = kUsualUncheckedStack;  // what a call may use before a check
+  bool quick = false;                                    // nothing is optimised
   bool allows_machine_code = false;
   Index part_size = 0;  // if not zero, any longer function is a giant
   Index counter_count = 0;

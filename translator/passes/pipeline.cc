@@ -53,6 +53,8 @@ void passes::configure(ir::Module& module, const OptimizeOptions& options) {
     memory.guarded =
         options.bounds == Bounds::Guard && !memory.limits.is64 && memory.page_size_log2 == 16;
   }
+  module.portable = options.bounds == Bounds::Explicit;
+  if (options.small_stack) module.unchecked_stack = 1U << 10;
   module.interruptible = options.interruptible;
   module.traps_unknown_imports = options.traps_unknown_imports;
   module.allows_machine_code = options.machine_code;

@@ -6,7 +6,7 @@
 //
 // The runtime keeps a reserve below the limit, so a check need not know what lies ahead as long as
 // that is little. Each function's frame is estimated as if all its values were spilled at once, and
-// added to its deepest callee's, which the compiler may inline. Where that passes kSmallStack, the
+// added to its deepest callee's, which the compiler may inline. Where that passes a limit, the
 // function is never inlined, and every call to it first checks for the whole amount.
 //
 // No C compiler promises a frame's size. If one passes the estimate and the reserve, the frame is
@@ -24,7 +24,6 @@ namespace {
 using namespace ir;
 using namespace analysis;
 
-constexpr std::uint64_t kSmallStack = 32U << 10;
 constexpr std::uint64_t kFrameOverhead = 128;
 
 // A vector may need as much padding again.
@@ -122,7 +121,7 @@ void check_stack(Module& module, Counts& counts) {
     is_done[f] = true;
 
     const std::uint64_t bytes = frames[f] + deepest;
-    if (bytes > kSmallStack) {
+    if (bytes > module.unchecked_stack) {
       function.large_frame = bytes;
       counts.add("large frames");
     } else {

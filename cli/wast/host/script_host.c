@@ -2,7 +2,7 @@
 #include "script_host.h"
 
 #include <inttypes.h>
-#include <pthread.h>
+#include <smelt/threading.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ typedef struct script_host {
   size_t registration_count;
   struct script_host** threads;
   size_t thread_count;
-  pthread_t handle;
+  smelt_thread_handle handle;
 } script_host;
 
 static _Thread_local script_host* current;
@@ -162,7 +162,7 @@ static const smelt_export* find_export(const script_instance* owner, smelt_name 
   return owner->started ? smelt_find_export(owner->module, name.bytes, name.length) : NULL;
 }
 
-static pthread_mutex_t spectest_lock = PTHREAD_MUTEX_INITIALIZER;
+static smelt_lock spectest_lock = SMELT_UNLOCKED;
 
 static smelt_extern resolve(const script_host* host, const smelt_import* import) {
   const smelt_extern missing = {.kind = SMELT_MISSING};
@@ -173,9 +173,9 @@ static smelt_extern resolve(const script_host* host, const smelt_import* import)
     return which != NULL ? smelt_instance_export(owner->instance, which) : missing;
   }
   if (!same_name(import->module, (smelt_name){"spectest", sizeof "spectest" - 1})) return missing;
-  pthread_mutex_lock(&spectest_lock);
+  smelt_lock_take(&spectest_lock);
   smelt_extern found = smelt_spectest_export(import->name, host->guarded);
-  pthread_mutex_unlock(&spectest_lock);
+  smelt_lock_leave(&spectest_lock);
   return found;
 }
 
@@ -270,12 +270,8 @@ static void start_thread(script_host* host) {
   host->threads =
       (script_host**)resize((void*)host->threads, host->thread_count, sizeof(script_host*));
   host->threads[host->thread_count++] = thread;
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, STACK_BYTES);
-  require(pthread_create(&thread->handle, &attributes, serve, thread) == 0,
+  require(smelt_thread_start(&thread->handle, STACK_BYTES, serve, thread) == 0,
           "a thread cannot start");
-  pthread_attr_destroy(&attributes);
   answer("ok");
 }
 
@@ -283,7 +279,7 @@ static void wait_for_thread(script_host* host) {
   size_t position = read_index(host->thread_count--);
   script_host* thread = host->threads[position];
   for (size_t i = position; i < host->thread_count; ++i) host->threads[i] = host->threads[i + 1];
-  pthread_join(thread->handle, NULL);
+  smelt_thread_join(thread->handle);
   answer_bytes(thread->output, thread->output_size);
   free(thread->output);
   free(thread);

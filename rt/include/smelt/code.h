@@ -9,19 +9,24 @@
     defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__)
 #error "-ffast-math and its parts change results; WebAssembly needs exact IEEE 754 arithmetic"
 #endif
-#if (__FLT_EVAL_METHOD__ != 0 && __FLT_EVAL_METHOD__ != 16) || defined(__i386__)
-#error "x87 floating point changes results; this target or -mfpmath is not supported"
+#if !defined(__GNUC__) && !defined(__clang__)
+#error "this C needs the extensions of gcc or clang; on Windows, clang-cl has them"
 #endif
-#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "big-endian targets are not supported"
+#if __FLT_EVAL_METHOD__ != 0 && __FLT_EVAL_METHOD__ != 16
+#error "x87 floating point and its like keep excess precision; on x86, use -msse2 -mfpmath=sse"
 #endif
-#if !(defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))) &&                \
-    !(defined(__LP64__) && defined(__riscv_float_abi_double) && defined(__riscv_atomic)) && \
-    !(defined(__arm__) && defined(__ARM_PCS_VFP) && __ARM_ARCH >= 7 && __ARM_ARCH_PROFILE == 'A')
-#error "this architecture is not supported; `smelt targets` lists those that are"
+#if __CHAR_BIT__ != 8 || __SIZEOF_INT__ != 4 || __SIZEOF_POINTER__ < 4
+#error "this C needs bytes of 8 bits, an int of 32, and pointers of at least 32"
 #endif
-#if !defined(__linux__) && !defined(__ENVIRONMENT_MAC_OS_X_VERSION_MIN_REQUIRED__)
-#error "this operating system is not supported; `smelt targets` lists those that are"
+#if __FLT_MANT_DIG__ != 24 || __DBL_MANT_DIG__ != 53 || !__FLT_HAS_DENORM__ || !__DBL_HAS_DENORM__
+#error "float and double must be IEEE 754's binary32 and binary64, with denormals"
+#endif
+#if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ && __BYTE_ORDER__ != __ORDER_BIG_ENDIAN__) || \
+    (defined(__FLOAT_WORD_ORDER__) && __FLOAT_WORD_ORDER__ != __BYTE_ORDER__)
+#error "integers and floats must both be little-endian or both big-endian"
+#endif
+#if (defined(__mips__) && !defined(__mips_nan2008)) || defined(__hppa__) || defined(__sh__)
+#error "this machine marks quiet NaNs the other way round; on MIPS, use -mnan=2008"
 #endif
 #if defined(__arm__) && defined(__ARM_NEON)
 #error "NEON flushes denormals to zero on 32-bit Arm; compile this file with -mfpu=vfpv3-d16"
@@ -29,7 +34,7 @@
 
 // The warnings turned off here are about the guest's logic, not the translation's.
 #ifdef __clang__
-#ifdef __arm__  // clang may not have float_control here
+#if !defined(__x86_64__) && !defined(__aarch64__)  // clang may not have float_control here
 #pragma clang diagnostic ignored "-Wignored-pragmas"
 #pragma clang fp reassociate(off)
 #endif
@@ -82,7 +87,6 @@ typedef void* ref;
 #define SMELT_EXPECT(value, usual) __builtin_expect(value, usual)
 
 #define SMELT_UNUSED __attribute__((unused))
-#define SMELT_SHARED __attribute__((visibility("hidden")))  // among a module's units
 
 #ifdef __clang__
 #define SMELT_UNOPTIMIZED __attribute__((noinline, optnone))
@@ -99,15 +103,14 @@ typedef void* ref;
 #define SMELT_ROLLED_LOOP for (;;)
 #endif
 
-// Defines `name` as the bytes of a file, which costs the compiler nothing to read.
-#ifdef __APPLE__
-#define SMELT_INCLUDE_DATA(name, quoted_path)                                                   \
-  __asm__(".pushsection __TEXT,__const\n.globl _" #name "\n.private_extern _" #name "\n_" #name \
-          ":\n.incbin " quoted_path "\n.byte 0\n.popsection")
+// Portable C marks where a float is returned: by one of its own functions, to another instance or
+// the host, and from them.
+#ifdef __i386__
+#include <smelt/without_x87.h>
 #else
-#define SMELT_INCLUDE_DATA(name, quoted_path)                                 \
-  __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name \
-          ":\n.incbin " quoted_path "\n.byte 0\n.popsection")
+#define SMELT_RESULT(type) type
+#define SMELT_SENT(type, value) (value)
+#define SMELT_RECEIVED(type, call) (call)
 #endif
 
 #include <smelt/numeric.h>
@@ -133,20 +136,33 @@ SMELT_HELPER __attribute__((always_inline)) uintptr_t smelt_stack_pointer(void) 
 #define SMELT_FRAME(bytes) ((uintptr_t)(bytes) * 3)
 #endif
 
-#define SMELT_CHECK_STACK(bytes)                                                                   \
-  if (SMELT_UNLIKELY(                                                                              \
-          smelt_stack_pointer() < smelt_thread.stack_limit ||                                      \
-          ((bytes) > 0 && smelt_stack_pointer() - smelt_thread.stack_limit < SMELT_FRAME(bytes)))) \
+// The most that the translator lets a call use before it checks. Two such amounts can pile up. With
+// no system, the runtime's reserve is too small for them, so each check allows for them.
+#ifndef SMELT_UNCHECKED_STACK
+#define SMELT_UNCHECKED_STACK (32 << 10)
+#endif
+#ifdef SMELT_FREESTANDING
+#define SMELT_MARGIN (2 * SMELT_UNCHECKED_STACK)
+#else
+#define SMELT_MARGIN 0
+#endif
+
+#define SMELT_CHECK_STACK(bytes)                                                            \
+  if (SMELT_UNLIKELY(                                                                       \
+          smelt_stack_pointer() < smelt_thread.stack_limit ||                               \
+          ((bytes) + SMELT_MARGIN > 0 && smelt_stack_pointer() - smelt_thread.stack_limit < \
+                                             SMELT_FRAME((bytes) + SMELT_MARGIN))))         \
   smelt_trap(SMELT_TRAP_STACK_EXHAUSTED)
 
 // Where a call enters an instance, which may be on any stack.
-#define SMELT_FIND_STACK()                                                                        \
-  if (SMELT_UNLIKELY(smelt_stack_pointer() - smelt_thread.stack_limit > smelt_thread.stack_room)) \
-  smelt_stack_ended_on_entry()
-
-#define SMELT_FIND_STACK_TYPED()                                                                  \
-  if (SMELT_UNLIKELY(smelt_stack_pointer() - smelt_thread.stack_limit > smelt_thread.typed_room)) \
-  smelt_prepare_typed_call()
+#define SMELT_FIND_STACK_IN(room, find)                                                       \
+  do {                                                                                        \
+    if (SMELT_UNLIKELY(smelt_stack_pointer() - smelt_thread.stack_limit > smelt_thread.room)) \
+      find();                                                                                 \
+    if (SMELT_MARGIN > 0) SMELT_CHECK_STACK(0);                                               \
+  } while (0)
+#define SMELT_FIND_STACK() SMELT_FIND_STACK_IN(stack_room, smelt_stack_ended_on_entry)
+#define SMELT_FIND_STACK_TYPED() SMELT_FIND_STACK_IN(typed_room, smelt_prepare_typed_call)
 
 // Follows a call that may recurse, so that it cannot become a jump and run for ever.
 #define SMELT_KEEP_FRAME() __asm__ volatile("")
@@ -162,6 +178,15 @@ SMELT_UNALIGNED(f32);
 SMELT_UNALIGNED(f64);
 SMELT_UNALIGNED(v128);
 
+typedef u8 u8_atomic;
+typedef u16 u16_atomic;
+typedef u32 u32_atomic;
+typedef u64 u64_atomic __attribute__((aligned(8)));
+
+#if SMELT_BIG_ENDIAN
+#include <smelt/big_endian.h>
+#else
+
 // An access that has to keep its place among those that may fault. The compiler can neither drop it
 // nor reorder it with its like. <smelt/guard.h> says what else one that may fault needs.
 #define AT(type, pointer) (*(volatile type##_in_memory*)(pointer))
@@ -169,11 +194,22 @@ SMELT_UNALIGNED(v128);
 // An access that is known to be in bounds.
 #define SAFE(type, pointer) (*(type##_in_memory*)(pointer))
 
+#define STORE_SAFE(type, pointer, ...) (SAFE(type, pointer) = (__VA_ARGS__))
+#define STORE_PINNED(type, pointer, ...) (AT(type, pointer) = (__VA_ARGS__))
+
+#define ATOMIC_LOAD(type, pointer) \
+  __atomic_load_n((volatile type##_atomic*)(pointer), __ATOMIC_SEQ_CST)
+#define ATOMIC(action, type, pointer, value) \
+  __atomic_##action((volatile type##_atomic*)(pointer), (type)(value), __ATOMIC_SEQ_CST)
+
+// Converts between a value and its bytes in memory.
+#define SMELT_ORDERED(type, value) (value)
+
+#endif
+
 // `how` says what is known of a store. It is SAFE, PINNED in its place like AT, or CHECKED by guard
 // pages. The value is variadic because a vector's literal holds a comma.
 #define STORE(how, ...) STORE_##how(__VA_ARGS__)
-#define STORE_SAFE(type, pointer, ...) (SAFE(type, pointer) = (__VA_ARGS__))
-#define STORE_PINNED(type, pointer, ...) (AT(type, pointer) = (__VA_ARGS__))
 
 // A store to a global that must keep its place in the same way.
 #define PINNED(global) (*(volatile __typeof__(global)*)&(global))
@@ -219,15 +255,13 @@ SMELT_HELPER void* smelt_aligned(const smelt_memory* memory, u64 address, u64 of
   return smelt_checked(memory->base, smelt_memory_size(memory), address, offset, end);
 }
 
-#define ATOMIC_LOAD(type, pointer) __atomic_load_n((volatile type*)(pointer), __ATOMIC_SEQ_CST)
-#define ATOMIC(action, type, pointer, value) \
-  __atomic_##action((volatile type*)(pointer), (type)(value), __ATOMIC_SEQ_CST)
-
-#define SMELT_CMPXCHG(type)                                                             \
-  SMELT_HELPER type type##_cmpxchg(void* pointer, type expected, type replacement) {    \
-    __atomic_compare_exchange_n((volatile type*)pointer, &expected, replacement, false, \
-                                __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);                    \
-    return expected;                                                                    \
+#define SMELT_CMPXCHG(type)                                                                \
+  SMELT_HELPER type type##_cmpxchg(void* pointer, type expected, type replacement) {       \
+    type##_atomic found = SMELT_ORDERED(type, expected);                                   \
+    __atomic_compare_exchange_n((volatile type##_atomic*)pointer, &found,                  \
+                                SMELT_ORDERED(type, replacement), false, __ATOMIC_SEQ_CST, \
+                                __ATOMIC_SEQ_CST);                                         \
+    return SMELT_ORDERED(type, found);                                                     \
   }
 SMELT_CMPXCHG(u8)
 SMELT_CMPXCHG(u16)
@@ -320,7 +354,8 @@ SMELT_HELPER ref constant_or_callback(const smelt_slot* slots, u64 stored,
 // Where the compiler can promise a jump, a tail call between equal signatures is one. Elsewhere it
 // returns to a trampoline, as the other tail calls do. Older clangs accept the attribute, and then
 // make a call where they do not optimise.
-#if defined(__clang__) && __clang_major__ >= 17 && (defined(__x86_64__) || defined(__aarch64__))
+#if defined(__clang__) && __clang_major__ >= 17 && \
+    (defined(SMELT_SYSTEM_V_X86_64) || defined(__aarch64__))
 #define SMELT_HAS_JUMPS 1
 #define SMELT_JUMP __attribute__((musttail))
 #else

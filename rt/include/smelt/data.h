@@ -28,7 +28,9 @@ smelt_status smelt_span_of_string(smelt_guest guest, uint64_t address, smelt_spa
 // Whether all of it can be read and written.
 smelt_status smelt_span_check(smelt_span span);
 
-// These copy `count` elements from element `first` on, or fail and copy none.
+// These copy `count` elements from element `first` on, or fail and copy none. Elements of 2, 4 or 8
+// bytes are taken for numbers, and a big-endian host gets them in its own order. It must copy a
+// struct member by member.
 smelt_status smelt_span_read(smelt_span span, uint64_t first, uint64_t count, size_t element_size,
                              void* elements);
 smelt_status smelt_span_write(smelt_span span, uint64_t first, uint64_t count, size_t element_size,

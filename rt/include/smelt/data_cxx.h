@@ -50,6 +50,8 @@ std::size_t size_in(smelt_guest guest) {
   static_assert(
       std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_same_v<T, bool>,
       "a guest's bytes cannot be trusted as this type");
+  static_assert(is_pointer<T> || has_known_order<T>,
+                "a big-endian host copies a struct member by member, with Pointer::as");
   return is_pointer<T> ? smelt_pointer_size(guest) : sizeof(T);
 }
 
@@ -120,20 +122,25 @@ class Span {
   }
 
   Result<T> read(std::uint64_t index = 0) const {
-    std::conditional_t<detail::is_pointer<T>, std::uint64_t, T> value{};
-    const smelt_status status = smelt_span_read(raw_, index, 1, stride(), &value);
     if constexpr (detail::is_pointer<T>) {
-      return result_of(status, T(raw_.guest, value));
+      std::uint32_t narrow = 0;
+      std::uint64_t wide = 0;
+      const smelt_status status = stride() == 4 ? smelt_span_read(raw_, index, 1, 4, &narrow)
+                                                : smelt_span_read(raw_, index, 1, 8, &wide);
+      return result_of(status, T(raw_.guest, narrow | wide));
     } else {
+      T value{};
+      const smelt_status status = smelt_span_read(raw_, index, 1, stride(), &value);
       return result_of(status, value);
     }
   }
 
   Result<> write(std::uint64_t index, const T& value) const {
     if constexpr (detail::is_pointer<T>) {
-      const std::uint64_t address =
-          stride() == 4 ? detail::saturate<std::uint32_t>(value.address()) : value.address();
-      return result_of(smelt_span_write(raw_, index, 1, stride(), &address));
+      const std::uint64_t wide = value.address();
+      const auto narrow = detail::saturate<std::uint32_t>(wide);
+      return result_of(stride() == 4 ? smelt_span_write(raw_, index, 1, 4, &narrow)
+                                     : smelt_span_write(raw_, index, 1, 8, &wide));
     } else {
       return result_of(smelt_span_write(raw_, index, 1, stride(), &value));
     }

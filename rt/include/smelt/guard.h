@@ -18,26 +18,36 @@
 
 #include <smelt/code.h>
 
-#if __SIZEOF_POINTER__ < 8
-#error "guard pages need a 64-bit target; translate the module with --bounds=explicit"
+#if !SMELT_HAS_GUARD_PAGES
+#error \
+    "guard pages need a 64-bit target that smelt knows; translate the module with --bounds=explicit"
 #endif
 
 // An integer can reach a masked instruction only where the processor has them. Elsewhere it is left
 // free to be an operand in memory, which is always read in full.
 #if defined(__AVX512F__) || defined(__APX_F__) || defined(__ARM_FEATURE_SVE) || \
-    defined(__riscv_vector)
+    defined(__riscv_vector) || defined(__s390x__) || defined(__powerpc64__)
 #define SMELT_WHOLE_INTEGER(value) __asm__("" : "+r"(value))
 #else
 #define SMELT_WHOLE_INTEGER(value) (void)0
 #endif
 
 // The result is what the load is extended to, so that doing so takes no further instruction.
+#if SMELT_BIG_ENDIAN
+#define SMELT_LOAD(type, result, hide)                              \
+  SMELT_HELPER result type##_load(const u8* pointer) {              \
+    type##_stored stored = *(const volatile type##_stored*)pointer; \
+    hide(stored);                                                   \
+    return type##_decode(stored);                                   \
+  }
+#else
 #define SMELT_LOAD(type, result, hide)                         \
   SMELT_HELPER result type##_load(const u8* pointer) {         \
     result value = *(const volatile type##_in_memory*)pointer; \
     hide(value);                                               \
     return value;                                              \
   }
+#endif
 SMELT_LOAD(u8, u32, SMELT_WHOLE_INTEGER)
 SMELT_LOAD(u16, u32, SMELT_WHOLE_INTEGER)
 SMELT_LOAD(u32, u32, SMELT_WHOLE_INTEGER)
@@ -74,7 +84,7 @@ SMELT_LOAD(v128, v128, SMELT_HIDE)
 #define V128(place) LOAD(v128, mem + place)
 // NOLINTEND(bugprone-macro-parentheses)
 
-// A store that may fault must write all its bytes or none. x86-64 sees to that. On Arm and RISC-V
+// A store that may fault must write all its bytes or none. x86-64 sees to that. On other processors
 // one that straddles the end of memory may write its first part, so its last byte is read first.
 #ifdef __x86_64__
 #define STORE_CHECKED(type, pointer, ...) (AT(type, pointer) = (__VA_ARGS__))
@@ -84,7 +94,7 @@ SMELT_LOAD(v128, v128, SMELT_HIDE)
     u8* store_pointer = (pointer);                                        \
     type store_value = (__VA_ARGS__);                                     \
     if (sizeof(type) > 1) (void)AT(u8, store_pointer + sizeof(type) - 1); \
-    AT(type, store_pointer) = store_value;                                \
+    STORE_PINNED(type, store_pointer, store_value);                       \
   } while (0)
 #endif
 

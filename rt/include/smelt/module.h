@@ -2,7 +2,6 @@
 #ifndef SMELT_MODULE_H
 #define SMELT_MODULE_H
 
-#include <setjmp.h>
 #include <smelt/rt.h>
 
 #define SMELT_NORETURN __attribute__((noreturn, cold))
@@ -75,18 +74,19 @@ smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* impor
 #define SMELT_SANITIZED
 #endif
 #endif
-#if defined(__x86_64__) && !defined(SMELT_SANITIZED)
+#if (defined(SMELT_SYSTEM_V_X86_64) && !defined(SMELT_SANITIZED)) || !__has_include(<setjmp.h>)
 typedef void* smelt_jump_buffer[8];
 #define SMELT_SETJMP(buffer) __builtin_setjmp(buffer)
 #define SMELT_LONGJMP(buffer) __builtin_longjmp(buffer, 1)
-#if !defined(__CET__) && !defined(__ILP32__) && !defined(__APX_F__) && \
+#if defined(SMELT_SYSTEM_V_X86_64) && !defined(__CET__) && !defined(__APX_F__) && \
     (defined(__clang__) ? __clang_major__ >= 16 : __GNUC__ >= 11)
 #define SMELT_HAS_QUICK_ENTRY
 #endif
 #else
+#include <setjmp.h>
 typedef jmp_buf smelt_jump_buffer;
 #define SMELT_SETJMP(buffer) setjmp(buffer)
-#define SMELT_LONGJMP(buffer) longjmp(buffer, 1)
+#define SMELT_LONGJMP(buffer) SMELT_LIBRARY_LONGJMP(buffer, 1)
 #endif
 
 // A place on the stack that traps return to.
@@ -115,13 +115,12 @@ typedef struct smelt_thread_state {
   // bare call makes anyway also tells it that it is in no entry.
   uintptr_t typed_room;
   uintptr_t bare_room;
+#ifdef __i386__
+  uint64_t float_result;  // see <smelt/without_x87.h>
+#endif
 } smelt_thread_state;
 
-// Static TLS is quicker, but a process has room for it in few of the libraries that it loads later.
-#if !defined(__PIC__) || defined(__PIE__) || defined(SMELT_STATIC_TLS)
-__attribute__((tls_model("initial-exec")))
-#endif
-extern _Thread_local smelt_thread_state smelt_thread;
+extern SMELT_QUICK_THREAD_LOCAL smelt_thread_state smelt_thread;
 
 // Calls to it are not merged, so that a backtrace names the right function.
 SMELT_NORETURN SMELT_NOMERGE void smelt_trap(smelt_status status);
@@ -228,7 +227,7 @@ __attribute__((unused)) static void smelt_resume_quick(smelt_entry* entry) {
 void smelt_stack_ended(void);
 
 // Marks a rare function, for whose sake the caller saves no registers.
-#if defined(__clang__) && defined(__x86_64__)
+#if defined(__clang__) && defined(SMELT_SYSTEM_V_X86_64)
 #define SMELT_ASIDE __attribute__((preserve_most, unused, cold)) SMELT_NOINLINE
 #else
 #define SMELT_ASIDE __attribute__((unused, cold)) SMELT_NOINLINE
@@ -287,7 +286,8 @@ SMELT_NORETURN SMELT_NOMERGE void smelt_refuse_callback(const smelt_instance* in
 
 // A host that calls guests without an entry sets this, to be left by a jump with their traps. It
 // never runs in a signal handler. An exception that nothing caught is still in flight.
-#if defined(__x86_64__) && !defined(SMELT_SANITIZED) && !defined(__CET__)
+#if defined(SMELT_SYSTEM_V_X86_64) && SMELT_CATCHES_FAULTS && !defined(SMELT_SANITIZED) && \
+    !defined(__CET__)
 #define SMELT_HAS_BARE_CALLS 1
 #else
 #define SMELT_HAS_BARE_CALLS 0

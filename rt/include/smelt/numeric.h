@@ -148,7 +148,9 @@ SMELT_HELPER u128 i128_mul_s(u64 a, u64 b) {
 // Hides a value from the optimiser, at no cost.
 #if defined(__x86_64__)
 #define SMELT_HIDE(value) __asm__("" : "+v"(value))
-#elif defined(__aarch64__)
+#elif defined(__i386__)
+#define SMELT_HIDE(value) __asm__("" : "+x"(value))
+#elif defined(__aarch64__) && defined(__ARM_FP)
 #define SMELT_HIDE(value) __asm__("" : "+w"(value))
 #else
 #define SMELT_HIDE(value) __asm__("" : "+m"(value))
@@ -158,17 +160,17 @@ SMELT_HELPER u128 i128_mul_s(u64 a, u64 b) {
 // pragma that says so, and no macro tells. So products pass through an exclusive or with a hidden
 // zero, unless the build promises with SMELT_FP_CONTRACT_OFF that it uses -ffp-contract=off.
 #if defined(__clang__) && !defined(SMELT_FP_CONTRACT_OFF)
-#define SMELT_ROUNDING(type, bits)               \
-  SMELT_HELPER type type##_rounded(type value) { \
-    type zero = {0};                             \
-    SMELT_HIDE(zero);                            \
-    bits a;                                      \
-    bits b;                                      \
-    __builtin_memcpy(&a, &value, sizeof a);      \
-    __builtin_memcpy(&b, &zero, sizeof b);       \
-    a ^= b;                                      \
-    __builtin_memcpy(&value, &a, sizeof a);      \
-    return value;                                \
+#define SMELT_ROUNDING(type, bits)                             \
+  SMELT_HELPER SMELT_RESULT(type) type##_rounded(type value) { \
+    type zero = {0};                                           \
+    SMELT_HIDE(zero);                                          \
+    bits a;                                                    \
+    bits b;                                                    \
+    __builtin_memcpy(&a, &value, sizeof a);                    \
+    __builtin_memcpy(&b, &zero, sizeof b);                     \
+    a ^= b;                                                    \
+    __builtin_memcpy(&value, &a, sizeof a);                    \
+    return value;                                              \
   }
 SMELT_ROUNDING(f32, u32)
 SMELT_ROUNDING(f64, u64)
@@ -178,50 +180,98 @@ SMELT_ROUNDING(v128, v128)
 #define ROUNDED(type, product) (product)
 #endif
 
-#define SMELT_FLOAT(N, suffix)                                                                   \
-  SMELT_HELPER f##N f##N##_reinterpret_i##N(u##N a) {                                            \
-    return (union {                                                                              \
-             u##N bits;                                                                          \
-             f##N value;                                                                         \
-           }){.bits = a}                                                                         \
-        .value;                                                                                  \
-  }                                                                                              \
-  SMELT_HELPER u##N i##N##_reinterpret_f##N(f##N a) {                                            \
-    return (union {                                                                              \
-             f##N value;                                                                         \
-             u##N bits;                                                                          \
-           }){.value = a}                                                                        \
-        .bits;                                                                                   \
-  }                                                                                              \
-  SMELT_HELPER f##N f##N##_select(f##N a, f##N b, u32 condition) {                               \
-    return f##N##_reinterpret_i##N(                                                              \
-        u##N##_select_bits(i##N##_reinterpret_f##N(a), i##N##_reinterpret_f##N(b), condition));  \
-  }                                                                                              \
-  SMELT_HELPER f##N f##N##_quiet(f##N a) {                                                       \
-    f##N one = 1;                                                                                \
-    SMELT_HIDE(one);                                                                             \
-    return a * one;                                                                              \
-  }                                                                                              \
-  SMELT_HELPER f##N f##N##_abs(f##N a) { return __builtin_fabs##suffix(a); }                     \
-  SMELT_HELPER f##N f##N##_ceil(f##N a) { return __builtin_ceil##suffix(a); }                    \
-  SMELT_HELPER f##N f##N##_floor(f##N a) { return __builtin_floor##suffix(a); }                  \
-  SMELT_HELPER f##N f##N##_trunc(f##N a) { return __builtin_trunc##suffix(a); }                  \
-  SMELT_HELPER f##N f##N##_nearest(f##N a) { return __builtin_nearbyint##suffix(a); }            \
-  SMELT_HELPER f##N f##N##_sqrt(f##N a) { return __builtin_sqrt##suffix(a); }                    \
-  SMELT_HELPER f##N f##N##_copysign(f##N a, f##N b) { return __builtin_copysign##suffix(a, b); } \
-  /* Taking the lesser both ways round settles the signs of equal zeros. */                      \
-  SMELT_HELPER f##N f##N##_min(f##N a, f##N b) {                                                 \
-    if (SMELT_UNLIKELY(__builtin_isunordered(a, b))) return a + b;                               \
-    return f##N##_reinterpret_i##N(i##N##_reinterpret_f##N(a < b ? a : b) |                      \
-                                   i##N##_reinterpret_f##N(b < a ? b : a));                      \
-  }                                                                                              \
-  SMELT_HELPER f##N f##N##_max(f##N a, f##N b) {                                                 \
-    if (SMELT_UNLIKELY(__builtin_isunordered(a, b))) return a + b;                               \
-    return f##N##_reinterpret_i##N(i##N##_reinterpret_f##N(a > b ? a : b) &                      \
-                                   i##N##_reinterpret_f##N(b > a ? b : a));                      \
+#define SMELT_FLOAT(N, suffix)                                                                  \
+  SMELT_HELPER SMELT_RESULT(f##N) f##N##_reinterpret_i##N(u##N a) {                             \
+    return (union {                                                                             \
+             u##N bits;                                                                         \
+             f##N value;                                                                        \
+           }){.bits = a}                                                                        \
+        .value;                                                                                 \
+  }                                                                                             \
+  SMELT_HELPER u##N i##N##_reinterpret_f##N(f##N a) {                                           \
+    return (union {                                                                             \
+             f##N value;                                                                        \
+             u##N bits;                                                                         \
+           }){.value = a}                                                                       \
+        .bits;                                                                                  \
+  }                                                                                             \
+  SMELT_HELPER SMELT_RESULT(f##N) f##N##_select(f##N a, f##N b, u32 condition) {                \
+    return f##N##_reinterpret_i##N(                                                             \
+        u##N##_select_bits(i##N##_reinterpret_f##N(a), i##N##_reinterpret_f##N(b), condition)); \
+  }                                                                                             \
+  SMELT_HELPER SMELT_RESULT(f##N) f##N##_quiet(f##N a) {                                        \
+    f##N one = 1;                                                                               \
+    SMELT_HIDE(one);                                                                            \
+    return a * one;                                                                             \
+  }                                                                                             \
+  SMELT_HELPER SMELT_RESULT(f##N) f##N##_abs(f##N a) { return __builtin_fabs##suffix(a); }      \
+  SMELT_HELPER SMELT_RESULT(f##N) f##N##_sqrt(f##N a) { return __builtin_sqrt##suffix(a); }     \
+  SMELT_HELPER SMELT_RESULT(f##N) f##N##_copysign(f##N a, f##N b) {                             \
+    return __builtin_copysign##suffix(a, b);                                                    \
+  }                                                                                             \
+  /* Taking the lesser both ways round settles the signs of equal zeros. */                     \
+  SMELT_HELPER SMELT_RESULT(f##N) f##N##_min(f##N a, f##N b) {                                  \
+    if (SMELT_UNLIKELY(__builtin_isunordered(a, b))) return a + b;                              \
+    return f##N##_reinterpret_i##N(i##N##_reinterpret_f##N(a < b ? a : b) |                     \
+                                   i##N##_reinterpret_f##N(b < a ? b : a));                     \
+  }                                                                                             \
+  SMELT_HELPER SMELT_RESULT(f##N) f##N##_max(f##N a, f##N b) {                                  \
+    if (SMELT_UNLIKELY(__builtin_isunordered(a, b))) return a + b;                              \
+    return f##N##_reinterpret_i##N(i##N##_reinterpret_f##N(a > b ? a : b) &                     \
+                                   i##N##_reinterpret_f##N(b > a ? b : a));                     \
   }
 SMELT_FLOAT(32, f)
 SMELT_FLOAT(64, )
+
+// The C library's functions would return through x87, or there may be none. From `whole` on every
+// value is an integer, so adding that rounds to the nearest.
+#if (defined(__i386__) && !defined(__SSE4_1__)) || defined(SMELT_FREESTANDING)
+#define SMELT_TO_WHOLE(type, suffix, whole)                                         \
+  SMELT_HELPER SMELT_RESULT(type) type##_nearest(type a) {                          \
+    if (!(type##_abs(a) < (whole))) return type##_quiet(a);                         \
+    return type##_copysign(type##_abs(a) + (whole) - (whole), a);                   \
+  }                                                                                 \
+  SMELT_HELPER SMELT_RESULT(type) type##_floor(type a) {                            \
+    type nearest = type##_nearest(a);                                               \
+    return nearest > a ? nearest - 1 : nearest;                                     \
+  }                                                                                 \
+  SMELT_HELPER SMELT_RESULT(type) type##_ceil(type a) { return -type##_floor(-a); } \
+  SMELT_HELPER SMELT_RESULT(type) type##_trunc(type a) {                            \
+    return type##_copysign(type##_floor(type##_abs(a)), a);                         \
+  }
+#else
+#define SMELT_TO_WHOLE(type, suffix, whole)                                                   \
+  SMELT_HELPER SMELT_RESULT(type) type##_ceil(type a) { return __builtin_ceil##suffix(a); }   \
+  SMELT_HELPER SMELT_RESULT(type) type##_floor(type a) { return __builtin_floor##suffix(a); } \
+  SMELT_HELPER SMELT_RESULT(type) type##_trunc(type a) { return __builtin_trunc##suffix(a); } \
+  SMELT_HELPER SMELT_RESULT(type) type##_nearest(type a) { return __builtin_nearbyint##suffix(a); }
+#endif
+SMELT_TO_WHOLE(f32, f, 0x1p23F)
+SMELT_TO_WHOLE(f64, , 0x1p52)
+
+#define SMELT_TO_I32(sign, a) ((u32)(sign##32)(a))
+#ifdef __i386__
+#define SMELT_TO_I64(sign, a) smelt_truncate_64(a)
+#else
+#define SMELT_TO_I64(sign, a) ((u64)(sign##64)(a))
+#define f64_convert_i64_s(a) ((f64)(s64)(a))
+#define f64_convert_i64_u(a) ((f64)(u64)(a))
+#endif
+
+// A cast would use x87, or on some PowerPC emulators round twice.
+#if defined(__i386__) || defined(__powerpc__)
+// Bits that an f64 has no room for become one that it has, so that only the last step rounds.
+SMELT_HELPER SMELT_RESULT(f32) f32_convert_i64_u(u64 a) {
+  if (a >> 53) a = (a | ((a & 0x7ff) + 0x7ff)) & ~(u64)0x7ff;
+  return (f32)f64_convert_i64_u(a);
+}
+SMELT_HELPER SMELT_RESULT(f32) f32_convert_i64_s(u64 a) {
+  return (s64)a < 0 ? -f32_convert_i64_u(-a) : f32_convert_i64_u(a);
+}
+#else
+#define f32_convert_i64_s(a) ((f32)(s64)(a))
+#define f32_convert_i64_u(a) ((f32)(u64)(a))
+#endif
 
 // `below` and `above` are the nearest values of the source type that are out of range.
 #define SMELT_TRUNCATE(N, from, sign, below, above, least, greatest)                    \
@@ -229,10 +279,10 @@ SMELT_FLOAT(64, )
     if (SMELT_UNLIKELY(!(a > (below) && a < (above)))) {                                \
       smelt_trap(a != a ? SMELT_TRAP_INVALID_CONVERSION : SMELT_TRAP_INTEGER_OVERFLOW); \
     }                                                                                   \
-    return (u##N)(sign##N)a;                                                            \
+    return SMELT_TO_I##N(sign, a);                                                      \
   }                                                                                     \
   SMELT_HELPER u##N i##N##_trunc_sat_##from##_##sign(from a) {                          \
-    if (SMELT_LIKELY(a > (below) && a < (above))) return (u##N)(sign##N)a;              \
+    if (SMELT_LIKELY(a > (below) && a < (above))) return SMELT_TO_I##N(sign, a);        \
     if (a != a) return 0;                                                               \
     return a < 0 ? (u##N)(least) : (u##N)(greatest);                                    \
   }

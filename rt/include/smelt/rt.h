@@ -13,6 +13,7 @@
 #ifndef SMELT_RT_H
 #define SMELT_RT_H
 
+#include <smelt/platform.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -91,6 +92,7 @@ void smelt_stack_switch(smelt_stack* next);
 
 // ---- Values ----
 
+// Element 0 is the low half on every host.
 typedef uint64_t smelt_v128 __attribute__((vector_size(16)));
 
 typedef union smelt_value {
@@ -137,7 +139,8 @@ typedef struct smelt_memory_type {
 
 typedef struct smelt_memory {
   uint8_t* base;  // changes on growth only if the memory is not guarded, shared or pinned
-  uint64_t size;  // in bytes; read it with smelt_memory_size where other threads may grow it
+  // In bytes. Read it with smelt_memory_size where other threads may grow it.
+  uint64_t size __attribute__((aligned(8)));
   uint64_t size_limit;
   smelt_memory_type type;
   struct smelt_mapping* mapping;
@@ -219,7 +222,11 @@ uint64_t smelt_memory_grow(smelt_memory* memory, uint64_t pages);
 uint64_t smelt_table_grow(smelt_table* table, void* fill, uint64_t count);
 
 static inline uint64_t smelt_memory_size(const smelt_memory* memory) {
+#ifdef SMELT_FREESTANDING
+  return memory->size;
+#else
   return __atomic_load_n(&memory->size, __ATOMIC_ACQUIRE);
+#endif
 }
 
 // The host's view of `length` guest bytes at `address`, or null if any is out of bounds.
@@ -228,6 +235,19 @@ static inline uint8_t* smelt_memory_span(const smelt_memory* memory, uint64_t ad
   uint64_t size = smelt_memory_size(memory);
   // NOLINTNEXTLINE(modernize-use-nullptr): this header is C too
   return address <= size && length <= size - address ? memory->base + address : NULL;
+}
+
+// A guest's memory is little-endian. This converts numbers of 2, 4 or 8 bytes to or from the host's
+// order, in their place. It leaves elements of any other size alone.
+static inline void smelt_reorder(void* numbers, size_t count, size_t size) {
+  if (!SMELT_BIG_ENDIAN || (size != 2 && size != 4 && size != 8)) return;
+  for (uint8_t* bytes = (uint8_t*)numbers; count > 0; --count, bytes += size) {
+    for (size_t low = 0, high = size - 1; low < high; ++low, --high) {
+      uint8_t kept = bytes[low];
+      bytes[low] = bytes[high];
+      bytes[high] = kept;
+    }
+  }
 }
 
 // These copy all of the bytes, or return false and copy none.

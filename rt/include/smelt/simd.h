@@ -5,6 +5,11 @@
 
 #include <smelt/code.h>
 
+// These are not AltiVec's own vectors, so a comparison gives a mask.
+#if defined(__clang__) && defined(__ALTIVEC__)
+#pragma clang diagnostic ignored "-Wdeprecated-altivec-src-compat"
+#endif
+
 #define SMELT_VECTOR(lane, count) \
   typedef lane lane##x##count __attribute__((vector_size(sizeof(lane) * (count))))
 SMELT_VECTOR(u8, 16);
@@ -36,8 +41,25 @@ SMELT_HELPER u32 v128_any_true(v128 a) { return (a[0] | a[1]) != 0; }
 
 #define SMELT_PICK(mask, a, b) v128_bitselect((v128)(a), (v128)(b), (v128)(mask))
 
-#define i8x16_shuffle(a, b, ...) \
-  ((v128)__builtin_shufflevector((u8x16)(a), (u8x16)(b), __VA_ARGS__))
+// Each half of a v128 is an integer, so on a big-endian host its lanes stand in reverse. That
+// matters only to operations that move lanes. NAME_in_order converts between the two orders.
+#if SMELT_BIG_ENDIAN
+#define SMELT_LANE(count, i) ((i) ^ ((count) / 2 - 1))
+SMELT_UNARY(i8x16_in_order, u8x16,
+            __builtin_shufflevector(a, a, 7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8))
+SMELT_UNARY(i16x8_in_order, u16x8, __builtin_shufflevector(a, a, 3, 2, 1, 0, 7, 6, 5, 4))
+SMELT_UNARY(i32x4_in_order, u32x4, __builtin_shufflevector(a, a, 1, 0, 3, 2))
+#else
+#define SMELT_LANE(count, i) (i)
+#define i8x16_in_order(...) (__VA_ARGS__)
+#define i16x8_in_order(...) (__VA_ARGS__)
+#define i32x4_in_order(...) (__VA_ARGS__)
+#endif
+#define i64x2_in_order(...) (__VA_ARGS__)
+
+#define i8x16_shuffle(a, b, ...)                                                                   \
+  i8x16_in_order((v128)__builtin_shufflevector((u8x16)i8x16_in_order(a), (u8x16)i8x16_in_order(b), \
+                                               __VA_ARGS__))
 
 // ---- Lanes ----
 
@@ -46,15 +68,17 @@ SMELT_HELPER u32 v128_any_true(v128 a) { return (a[0] | a[1]) != 0; }
 #define SMELT_TIMES_8(x) SMELT_TIMES_4(x), SMELT_TIMES_4(x)
 #define SMELT_TIMES_16(x) SMELT_TIMES_8(x), SMELT_TIMES_8(x)
 
-#define SMELT_LANES(name, shape, lane, count, scalar)                                        \
-  SMELT_HELPER v128 name##_splat(scalar value) {                                             \
-    return (v128)(shape){SMELT_TIMES_##count((lane)value)};                                  \
-  }                                                                                          \
-  SMELT_HELPER scalar name##_extract_lane(v128 vector, int i) { return ((shape)vector)[i]; } \
-  SMELT_HELPER v128 name##_replace_lane(v128 vector, int i, scalar value) {                  \
-    shape lanes = (shape)vector;                                                             \
-    lanes[i] = (lane)value;                                                                  \
-    return (v128)lanes;                                                                      \
+#define SMELT_LANES(name, shape, lane, count, scalar)                         \
+  SMELT_HELPER v128 name##_splat(scalar value) {                              \
+    return (v128)(shape){SMELT_TIMES_##count((lane)value)};                   \
+  }                                                                           \
+  SMELT_HELPER SMELT_RESULT(scalar) name##_extract_lane(v128 vector, int i) { \
+    return ((shape)vector)[SMELT_LANE(count, i)];                             \
+  }                                                                           \
+  SMELT_HELPER v128 name##_replace_lane(v128 vector, int i, scalar value) {   \
+    shape lanes = (shape)vector;                                              \
+    lanes[SMELT_LANE(count, i)] = (lane)value;                                \
+    return (v128)lanes;                                                       \
   }
 SMELT_LANES(i8x16, u8x16, u8, 16, u32)
 SMELT_LANES(i16x8, u16x8, u16, 8, u32)
@@ -104,11 +128,14 @@ SMELT_INTEGERS(64, 64x2)
 
 // ---- Widening ----
 
-#define SMELT_HALF(wide, narrow, sign, half, ...)                                              \
-  SMELT_UNARY(i##wide##_extend_##half##_i##narrow##_##sign, sign##narrow,                      \
-              __builtin_convertvector(__builtin_shufflevector(a, a, __VA_ARGS__), sign##wide)) \
-  SMELT_BINARY(i##wide##_extmul_##half##_i##narrow##_##sign, v128,                             \
-               i##wide##_mul(i##wide##_extend_##half##_i##narrow##_##sign(a),                  \
+#define SMELT_HALF(wide, narrow, sign, half, ...)                                                \
+  SMELT_HELPER v128 i##wide##_extend_##half##_i##narrow##_##sign(v128 first) {                   \
+    sign##narrow a = (sign##narrow)i##narrow##_in_order(first);                                  \
+    return i##wide##_in_order(                                                                   \
+        (v128) __builtin_convertvector(__builtin_shufflevector(a, a, __VA_ARGS__), sign##wide)); \
+  }                                                                                              \
+  SMELT_BINARY(i##wide##_extmul_##half##_i##narrow##_##sign, v128,                               \
+               i##wide##_mul(i##wide##_extend_##half##_i##narrow##_##sign(a),                    \
                              i##wide##_extend_##half##_i##narrow##_##sign(b)))
 
 #define SMELT_PAIRWISE(wide, narrow, sign, bits)                     \
@@ -125,7 +152,8 @@ SMELT_INTEGERS(64, 64x2)
   SMELT_PAIRWISE(16x8, 8x16, sign, 8)                                                    \
   SMELT_PAIRWISE(32x4, 16x8, sign, 16)                                                   \
   SMELT_UNARY(f32x4_convert_i32x4_##sign, sign##32x4, __builtin_convertvector(a, f32x4)) \
-  SMELT_UNARY(f64x2_convert_low_i32x4_##sign, sign##32x4, ((f64x2){a[0], a[1]}))
+  SMELT_UNARY(f64x2_convert_low_i32x4_##sign, sign##32x4,                                \
+              ((f64x2){a[SMELT_LANE(4, 0)], a[SMELT_LANE(4, 1)]}))
 SMELT_WIDENING(s)
 SMELT_WIDENING(u)
 
@@ -189,7 +217,8 @@ SMELT_EACH_LANE(trunc)
 SMELT_EACH_LANE(nearest)
 SMELT_EACH_LANE(sqrt)
 
-SMELT_UNARY(f32x4_demote_f64x2_zero, f64x2, ((f32x4){(f32)a[0], (f32)a[1], 0, 0}))
-SMELT_UNARY(f64x2_promote_low_f32x4, f32x4, ((f64x2){a[0], a[1]}))
+SMELT_UNARY(f32x4_demote_f64x2_zero, f64x2,
+            i32x4_in_order((v128)(f32x4){(f32)a[0], (f32)a[1], 0, 0}))
+SMELT_UNARY(f64x2_promote_low_f32x4, f32x4, ((f64x2){a[SMELT_LANE(4, 0)], a[SMELT_LANE(4, 1)]}))
 
 #endif

@@ -1,9 +1,11 @@
 // The SIMD operations that need the host's own instructions, through SIMDe. Its header is slow to
-// parse, so only modules that use one of these include it.
+// parse, so only modules that use one of these include it. Other processors go lane by lane.
 #ifndef SMELT_SIMDE_H
 #define SMELT_SIMDE_H
 
 #include <smelt/v256.h>
+
+#if (defined(__x86_64__) || defined(__i386__) || defined(__AARCH64EL__)) && __STDC_HOSTED__
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
@@ -50,6 +52,10 @@ SMELT_SIMDE_UNARY(i8x16_popcnt, i8x16_popcnt)
 SMELT_SIMDE_BINARY(i16x8_q15mulr_sat_s, i16x8_q15mulr_sat)
 SMELT_SIMDE_BINARY(i32x4_dot_i16x8_s, i32x4_dot_i16x8)
 
+#else
+#include <smelt/simd_lanes.h>
+#endif
+
 // ---- Saturating truncation ----
 
 // AArch64 has these as instructions. Elsewhere SIMDe 0.8.2 gets some ranges wrong, or converts a
@@ -83,10 +89,10 @@ SMELT_HELPER f64x2 f64x2_clamp(f64x2 a, f64 least, f64 greatest) {
   return (f64x2)f64x2_pmin(f64x2_pmax(number, f64x2_splat(least)), f64x2_splat(greatest));
 }
 
-#define SMELT_TRUNCATE_F64X2(sign, least, greatest)                          \
-  SMELT_HELPER v128 i32x4_trunc_sat_f64x2_##sign##_zero(v128 a) {            \
-    f64x2 lanes = f64x2_clamp((f64x2)a, least, greatest);                    \
-    return (v128)(sign##32x4){(sign##32)lanes[0], (sign##32)lanes[1], 0, 0}; \
+#define SMELT_TRUNCATE_F64X2(sign, least, greatest)                                          \
+  SMELT_HELPER v128 i32x4_trunc_sat_f64x2_##sign##_zero(v128 a) {                            \
+    f64x2 lanes = f64x2_clamp((f64x2)a, least, greatest);                                    \
+    return i32x4_in_order((v128)(sign##32x4){(sign##32)lanes[0], (sign##32)lanes[1], 0, 0}); \
   }
 SMELT_TRUNCATE_F64X2(s, INT32_MIN, INT32_MAX)
 SMELT_TRUNCATE_F64X2(u, 0, UINT32_MAX)

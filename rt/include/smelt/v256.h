@@ -5,7 +5,8 @@
 
 #include <smelt/simd.h>
 
-// All of this is right on any target, but it runs only where one register holds both halves.
+// All of this is right on any little-endian target, but it runs only where one register holds both
+// halves.
 #ifndef SMELT_HAS_V256
 #ifdef __AVX2__
 #define SMELT_HAS_V256 1
@@ -37,6 +38,13 @@ SMELT_HELPER v256 v256_join(v128 low, v128 high) {
 }
 SMELT_HELPER v128 v256_low(v256 a) { return (v128)__builtin_shufflevector(a, a, 0, 1); }
 SMELT_HELPER v128 v256_high(v256 a) { return (v128)__builtin_shufflevector(a, a, 2, 3); }
+
+#if SMELT_BIG_ENDIAN
+SMELT_HELPER v256 v256_swapped(v256 a) {
+  return v256_join(v128_swapped(v256_low(a)), v128_swapped(v256_high(a)));
+}
+SMELT_SWAPPING(v256, v256, , )
+#endif
 
 // In `result`, `a` and `b` are the operands seen as `shape`.
 #define SMELT_UNARY_X2(name, shape, result) \

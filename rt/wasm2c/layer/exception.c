@@ -1,5 +1,5 @@
 // Exceptions as a stock host sees them: a tag that is any address, and a payload that is a struct.
-#include <pthread.h>
+#include <smelt/threading.h>
 
 #include "layer.h"
 
@@ -12,7 +12,7 @@ typedef struct known_tag {
   char signature[];
 } known_tag;
 
-static pthread_mutex_t known_tags_lock = PTHREAD_MUTEX_INITIALIZER;
+static smelt_lock known_tags_lock = SMELT_UNLOCKED;
 static known_tag* known_tags;  // only ever added to
 
 // Carries a host's exception whose tag no module names. The values are the tag's address, the
@@ -26,7 +26,7 @@ static known_tag* tag_at(wasm_rt_tag_t address) {
 }
 
 smelt_tag* smelt_w2c_tag(wasm_rt_tag_t address, const char* signature) {
-  pthread_mutex_lock(&known_tags_lock);
+  smelt_lock_take(&known_tags_lock);
   known_tag* known = tag_at(address);
   if (!known) {
     size_t size = strlen(signature) + 1;
@@ -36,7 +36,7 @@ smelt_tag* smelt_w2c_tag(wasm_rt_tag_t address, const char* signature) {
     known->next = known_tags;
     __atomic_store_n(&known_tags, known, __ATOMIC_RELEASE);
   }
-  pthread_mutex_unlock(&known_tags_lock);
+  smelt_lock_leave(&known_tags_lock);
   return &known->tag;
 }
 

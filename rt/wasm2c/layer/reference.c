@@ -1,7 +1,7 @@
 // Function references. Stock's is a struct that is passed by value, and smelt's is a pointer to a
 // smelt_func. Either survives a trip through the other form unchanged.
-#include <pthread.h>
 #include <search.h>
+#include <smelt/threading.h>
 
 #include "layer.h"
 
@@ -45,7 +45,7 @@ typedef struct {
   wasm_rt_funcref_t reference;  // the function's context
 } host_function;
 
-static pthread_mutex_t host_functions_lock = PTHREAD_MUTEX_INITIALIZER;
+static smelt_lock host_functions_lock = SMELT_UNLOCKED;
 static void* host_functions;
 
 static int compare_references(const void* a, const void* b) {
@@ -55,7 +55,7 @@ static int compare_references(const void* a, const void* b) {
 
 static host_function* keep_host_function(const smelt_w2c_type* type, wasm_rt_funcref_t reference) {
   host_function key = {{type->signature, type->to_host, NULL, NULL}, reference};
-  pthread_mutex_lock(&host_functions_lock);
+  smelt_lock_take(&host_functions_lock);
   void* node = tfind(&key, &host_functions, compare_references);
   if (!node) {
     host_function* made = smelt_w2c_allocate(1, sizeof *made);
@@ -65,7 +65,7 @@ static host_function* keep_host_function(const smelt_w2c_type* type, wasm_rt_fun
     if (!node) smelt_w2c_die("out of memory");
   }
   host_function* kept = *(host_function**)node;
-  pthread_mutex_unlock(&host_functions_lock);
+  smelt_lock_leave(&host_functions_lock);
   return kept;
 }
 
@@ -73,10 +73,10 @@ static host_function* keep_host_function(const smelt_w2c_type* type, wasm_rt_fun
 static bool is_host_function(const smelt_func* func) {
   if ((uintptr_t)func->context != (uintptr_t)func + offsetof(host_function, reference))
     return false;
-  pthread_mutex_lock(&host_functions_lock);
+  smelt_lock_take(&host_functions_lock);
   void* node = tfind(func, &host_functions, compare_references);
   bool found = node && *(const void**)node == func;
-  pthread_mutex_unlock(&host_functions_lock);
+  smelt_lock_leave(&host_functions_lock);
   return found;
 }
 

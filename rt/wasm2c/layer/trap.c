@@ -43,7 +43,7 @@ void smelt_w2c_jump_to(wasm_rt_jmp_buf* place, int value) {
   smelt_thread.in_guest = false;
   smelt_thread.exception = NULL;
   smelt_thread.tail_entry = NULL;
-  siglongjmp(place->buffer, value);
+  SMELT_MASK_LONGJMP(place->buffer, value);
 }
 
 #ifdef WASM_RT_TRAP_HANDLER

@@ -41,7 +41,7 @@ typedef enum smelt_wasi_access { SMELT_WASI_READ_WRITE, SMELT_WASI_READ_ONLY } s
 int smelt_wasi_add_directory(smelt_wasi* wasi, const char* host_path, const char* guest_path,
                              smelt_wasi_access access);
 
-// Takes over a listening stream socket, and closes it on failure too.
+// Takes over a listening stream socket, and closes it on failure too. On Windows it is a SOCKET.
 int smelt_wasi_add_listener(smelt_wasi* wasi, int host_fd);
 
 // Connects the guest's descriptor 0, 1 or 2 to one of the host's, which is never closed or

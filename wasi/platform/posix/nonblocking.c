@@ -15,16 +15,12 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "wasi/nonblocking.h"
+
+#ifdef SMELT_POSIX
 
 static ssize_t move(int fd, const wasi_vectors* vectors, bool writes) {
   return writes ? writev(fd, vectors->items, vectors->count)
@@ -102,3 +98,5 @@ ssize_t smelt_wasi_move_without_waiting(int host_fd, wasi_vectors* vectors, bool
   if (writes) return write_in_pieces(host_fd, vectors, isatty(host_fd) ? 1 : PIPE_BUF);
   return is_ready(host_fd, false) ? move(host_fd, vectors, false) : -1;
 }
+
+#endif

@@ -2,14 +2,15 @@
 #include "wasi/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <smelt/runner.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "finish.h"
+
+#ifdef SMELT_POSIX
+
+#include <sys/mman.h>
 
 void smelt_runner_share_counters(void* counters, size_t size) {
   const char* path = getenv(SMELT_COUNTERS_VARIABLE);
@@ -22,3 +23,10 @@ void smelt_runner_share_counters(void* counters, size_t size) {
   }
   close(file);
 }
+
+#else
+
+// Profiles are made by smelt itself, on the machine that it runs on.
+void smelt_runner_share_counters(void* counters, size_t size) { (void)counters, (void)size; }
+
+#endif

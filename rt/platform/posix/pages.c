@@ -2,6 +2,10 @@
 #define _GNU_SOURCE
 #include "pages.h"
 
+#include <smelt/platform.h>
+
+#ifdef SMELT_POSIX
+
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -62,3 +66,5 @@ uint64_t smelt_address_space_limit(void) {
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return UINT64_MAX;
   return limit.rlim_cur;
 }
+
+#endif

@@ -2,7 +2,9 @@
 #define _GNU_SOURCE
 #include "symbols.h"
 
-#ifdef __linux__
+#include <smelt/platform.h>
+
+#if defined(SMELT_POSIX) && defined(__linux__)
 
 #include <fcntl.h>
 #include <link.h>

@@ -2,6 +2,10 @@
 #define _GNU_SOURCE
 #include "signals.h"
 
+#include <smelt/platform.h>
+
+#if defined(SMELT_POSIX) && SMELT_CATCHES_FAULTS
+
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -32,6 +36,17 @@ static registers registers_of(const ucontext_t* context) {
   return (registers){context->uc_mcontext.__gregs[0], context->uc_mcontext.__gregs[2]};
 #elif defined(__linux__) && defined(__arm__)
   return (registers){context->uc_mcontext.arm_pc, context->uc_mcontext.arm_sp};
+#elif defined(__linux__) && defined(__i386__)
+  const greg_t* saved = context->uc_mcontext.gregs;
+  return (registers){(uintptr_t)saved[REG_EIP], (uintptr_t)saved[REG_ESP]};
+#elif defined(__linux__) && defined(__s390x__)
+  return (registers){context->uc_mcontext.psw.addr, context->uc_mcontext.gregs[15]};
+#elif defined(__linux__) && defined(__powerpc64__)
+  return (registers){context->uc_mcontext.gp_regs[32], context->uc_mcontext.gp_regs[1]};
+#elif defined(__FreeBSD__) && defined(__x86_64__)
+  return (registers){context->uc_mcontext.mc_rip, context->uc_mcontext.mc_rsp};
+#elif defined(__FreeBSD__)
+  return (registers){context->uc_mcontext.mc_gpregs.gp_elr, context->uc_mcontext.mc_gpregs.gp_sp};
 #elif defined(__APPLE__) && defined(__x86_64__)
   return (registers){context->uc_mcontext->__ss.__rip, context->uc_mcontext->__ss.__rsp};
 #else
@@ -56,7 +71,8 @@ static void on_fault(int number, siginfo_t* info, void* context) {
   bool is_fault = info->si_code > 0 && info->si_code != SI_USER;  // and not sent by kill
   if (is_fault) {
     registers at = registers_of(context);
-    if (fault_handler(&(smelt_fault){(uintptr_t)info->si_addr, at.pc, at.sp, context})) return;
+    if (fault_handler(&(smelt_fault){(uintptr_t)info->si_addr, at.pc, at.sp, context, true}))
+      return;
   }
   struct sigaction* previous = number == SIGSEGV ? &previous_segv : &previous_bus;
   if (previous->sa_handler == SIG_IGN && !is_fault) return;
@@ -93,6 +109,12 @@ void smelt_redirect_fault(const smelt_fault* fault, uintptr_t sp,
   saved->__ss.__rsp = (uintptr_t)frame;
   saved->__ss.__rdi = a;
   saved->__ss.__rsi = b;
+#elif defined(__FreeBSD__) && defined(__x86_64__)
+  mcontext_t* saved = &((ucontext_t*)fault->context)->uc_mcontext;
+  saved->mc_rip = (__register_t)next;
+  saved->mc_rsp = (__register_t)frame;
+  saved->mc_rdi = (__register_t)a;
+  saved->mc_rsi = (__register_t)b;
 #else
   (void)fault, (void)next, (void)a, (void)b;
 #endif
@@ -155,3 +177,5 @@ bool smelt_catch_faults(smelt_fault_handler handler) {
   smelt_prepare_for_faults();
   return handled;
 }
+
+#endif

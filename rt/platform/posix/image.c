@@ -2,6 +2,10 @@
 #define _GNU_SOURCE
 #include "image.h"
 
+#include <smelt/platform.h>
+
+#ifdef SMELT_POSIX
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -73,3 +77,5 @@ bool smelt_image_place(const smelt_image* image, uint8_t* base, size_t size) {
   return image->size == 0 || mmap(base, image->size, PROT_READ | PROT_WRITE,
                                   MAP_PRIVATE | MAP_FIXED, image->file, 0) != MAP_FAILED;
 }
+
+#endif

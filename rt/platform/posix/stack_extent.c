@@ -1,6 +1,10 @@
-// Stacks on Linux and on macOS.
+// Stacks on Linux, macOS and FreeBSD. On any other system the host has to say how much there is.
 #define _GNU_SOURCE
 #include "stack_extent.h"
+
+#include <smelt/platform.h>
+
+#ifdef SMELT_POSIX
 
 #include <pthread.h>
 #include <signal.h>
@@ -49,13 +53,34 @@ smelt_extent smelt_thread_stack(uintptr_t here) {
   return stack;
 }
 
-#else
+#elif defined(__APPLE__)
 
 smelt_extent smelt_thread_stack(uintptr_t here) {
   (void)here;
   size_t size = pthread_get_stacksize_np(pthread_self());
   return (smelt_extent){(uintptr_t)pthread_get_stackaddr_np(pthread_self()) - size, size};
 }
+
+#elif defined(__FreeBSD__)
+
+#include <pthread_np.h>
+
+smelt_extent smelt_thread_stack(uintptr_t here) {
+  (void)here;
+  void* address = NULL;
+  size_t size = 0;
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0) return (smelt_extent){0};
+  if (pthread_attr_get_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &address, &size);
+  }
+  pthread_attr_destroy(&attributes);
+  return (smelt_extent){(uintptr_t)address, size};
+}
+
+#else
+
+smelt_extent smelt_thread_stack(uintptr_t here) { return (void)here, (smelt_extent){0}; }
 
 #endif
 
@@ -66,3 +91,5 @@ smelt_extent smelt_signal_stack(void) {
   }
   return (smelt_extent){(uintptr_t)alternate.ss_sp, alternate.ss_size};
 }
+
+#endif

@@ -1,0 +1,26 @@
+// What a host with no operating system gives the runtime, before it creates an instance. There is
+// one thread, and nothing here may be called from an interrupt's handler.
+#ifndef SMELT_FREESTANDING_H
+#define SMELT_FREESTANDING_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Adds bytes from which instances, their memories and their tables are allocated. They stay the
+// runtime's. A memory that cannot grow in its place needs room for both its old and its new size.
+void smelt_give_memory(void* bytes, size_t size);
+
+// Says where the stack is that guests are called on.
+void smelt_give_stack(void* lowest, size_t size);
+
+// Frees what the runtime's documentation leaves to the host's free().
+void smelt_free(void* bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
