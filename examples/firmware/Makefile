@@ -4,7 +4,8 @@ ZIG ?= zig
 MACHINE = -target thumb-freestanding-eabi -mcpu=cortex_m3 -Os
 
 firmware.elf: firmware.c board.c board.h board.ld sensor/libsensor.a
-	$(ZIG) cc $(MACHINE) -Isensor -Isensor/smelt-runtime firmware.c board.c sensor/libsensor.a -T board.ld -o $@
+	$(ZIG) cc $(MACHINE) -Isensor -Isensor/smelt-runtime firmware.c board.c sensor/libsensor.a \
+	  -T board.ld -Wl,--entry=board_reset -o $@
 
 sensor/libsensor.a: sensor.wat
 	$(SMELT) translate --target freestanding --standalone sensor sensor.wat

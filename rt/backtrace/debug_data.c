@@ -9,7 +9,7 @@
 // A file or function is the offset of its string. translator/emit/sites.h explains the lines.
 #include "debug_data.h"
 
-#include "library.h"
+#include "c_library.h"
 
 typedef enum { FUNCTIONS, LINES, ROWS, PLACES, STRINGS } table_kind;
 

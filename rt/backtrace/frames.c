@@ -7,7 +7,7 @@
 
 #include "debug_data.h"
 
-#include "library.h"
+#include "c_library.h"
 
 enum { MOST_MODULES = 256 };  // in one file
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "library.h"
+#include "c_library.h"
 
 typedef struct reader {
   const uint8_t* at;

@@ -4,7 +4,7 @@
 
 #include <smelt/module.h>
 
-#include "library.h"
+#include "c_library.h"
 
 // Records a failure that is not a trap for smelt_last_message, and returns `status`.
 __attribute__((format(printf, 2, 3))) smelt_status smelt_fail(smelt_status status,

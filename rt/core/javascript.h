@@ -7,7 +7,7 @@
 #ifdef __cplusplus
 #include <cstring>
 #else
-#include "library.h"
+#include "c_library.h"
 #endif
 
 #define SMELT_NEEDS_JAVASCRIPT                                                                \

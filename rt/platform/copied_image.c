@@ -1,6 +1,6 @@
 // Images as plain copies, where pages cannot be replaced by a view of a file.
+#include "c_library.h"
 #include "image.h"
-#include "library.h"
 #include "pages.h"
 
 #ifndef SMELT_POSIX

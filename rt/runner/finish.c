@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "finish.h"
-#include "process.h"
+#include "host_process.h"
 #include "wasi/line.h"
 
 void smelt_runner_claim_ending(void) {

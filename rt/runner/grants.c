@@ -8,7 +8,7 @@
 
 #include "finish.h"
 #include "grants.h"
-#include "process.h"
+#include "host_process.h"
 
 static void check(int error, const char* action, const char* subject) {
   if (error) {

@@ -10,7 +10,7 @@
 
 #include "finish.h"
 #include "grants.h"
-#include "process.h"
+#include "host_process.h"
 #include "program.h"
 #include "values.h"
 #include "words.h"

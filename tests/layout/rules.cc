@@ -43,7 +43,7 @@ constexpr Row kRows[] = {
     {"translator/error.h", ""},
 
     {"rt/runner/", "wasi/ rt/include/"},
-    {"rt/backtrace/", "rt/platform/library.h rt/include/"},
+    {"rt/backtrace/", "rt/platform/c_library.h rt/include/"},
     {"rt/wasm2c/", "rt/include/"},
     {"wasi/", "rt/include/"},
     {"rt/core/", "rt/platform/ rt/include/"},

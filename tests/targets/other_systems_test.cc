@@ -95,25 +95,41 @@ TEST_F(Windows, LibrariesAreStaticOrDlls) {
                             number));
     build(name, {"--lib=static"});
   }
+  const auto host = [&](Words files) {
+    files.insert(files.end(), {"-target", "x86_64-windows-gnu", "-O1", "-I.", "-o", "host.exe"});
+    must(zig_cc(files));
+    return run({"wine", "host.exe"}).out;
+  };
+  EXPECT_EQ(host({source / "tests/targets/linked_host.c", "libone.a", "libtwo.a"}),
+            "2\r\ntwo trapped\r\nout of bounds memory access\r\ncall stack exhausted\r\n");
+
   build("one.wat", {"--lib=shared"});
-  for (const char* first : {"libone.a", "libone.dll"}) {
-    must(zig_cc({"-target", "x86_64-windows-gnu", "-O1", "-I.",
-                 source / "tests/targets/linked_host.c", first, "libtwo.a", "-o", "host.exe"}));
-    EXPECT_EQ(run({"wine", "host.exe"}).out,
-              "2\r\ntwo trapped\r\nout of bounds memory access\r\ncall stack exhausted\r\n")
-        << first;
-  }
+  write("host.c", R"(#include <stdio.h>
+    #include "one.h"
+    static uint32_t refuse(void* context, uint32_t value) { smelt_raise(SMELT_TRAP_HOST, "no"); }
+    int main(void) {
+      one_instance* one;
+      uint32_t value;
+      one_create(&(one_imports){.import_env_ask = refuse}, NULL, &one);
+      if (one_call_load(one, 65536, &value)) puts(smelt_last_message());
+      if (one_call_ask(one, 0, &value)) puts(smelt_last_message());
+      if (!one_call_load(one, 0, &value)) printf("%u", value);
+    })");
+  EXPECT_EQ(host({"host.c", "libone.dll"}), "out of bounds memory access\r\nno\r\n1");
 }
 
 TEST_F(Windows, AWasm2cHostDoesAsOnThisMachine) {
   const fs::path runtime = trim(succeed({"wasm2c", "--runtime-dir"}));
-  succeed({"wasm2c", source / "tests/wasm2c/hosts/calls.wat", "-o", "calls.c"});
+  const fs::path hosts = source / "tests/wasm2c/hosts";
+  succeed({"wasm2c", hosts / "store.wat", "-o", "store.c"});
+  succeed({"wasm2c", hosts / "user.wat", "-o", "user.c"});
   const Words files = {"-O1",
                        "-w",
                        "-I.",
                        "-I" + runtime.native(),
-                       source / "tests/wasm2c/hosts/calls.c",
-                       "calls.c",
+                       hosts / "linked.c",
+                       "store.c",
+                       "user.c",
                        runtime / "wasm-rt-impl.c",
                        runtime / "wasm-rt-mem-impl.c"};
   const auto with_files = [&](Words words) {
@@ -202,7 +218,6 @@ TEST_F(OtherSystem, FirmwareSurvivesItsTrapsInLittleCode) {
   EXPECT_THAT(result.err,
               HasSubstr("trap: out of bounds memory access\ntrap: integer divide by zero\n"
                         "trap: call stack exhausted\nthe mean is 42\n"));
-  // The section has the module's code too.
   std::size_t size = 0;
   std::istringstream(shell("size -A firmware/firmware.elf | awk '/^.smelt/ { print $2 }'").out) >>
       size;

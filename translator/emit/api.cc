@@ -87,13 +87,13 @@ constexpr std::string_view kLifetime = R"(
 smelt_status {name}_allocate(const {name}_imports* imports, const smelt_limits* limits, {name}_instance** instance) {{
   static const {name}_imports none = {{0}};
   if (!imports) imports = &none;
-  smelt_extern* externs = __builtin_calloc({count} + 1, sizeof *externs);
+  smelt_extern* externs = SMELT_CALLOC({count} + 1, sizeof *externs);
   if (externs) {{
 {links}  }}
   smelt_instance* created = NULL;
   smelt_status status = smelt_instance_link(&{name}_module, externs, imports->resolve, imports->resolver,
                                             (smelt_provider*)imports->wasi, limits, &created);
-  __builtin_free(externs);
+  SMELT_FREE(externs);
   *instance = ({name}_instance*)created;
   return status;
 }}

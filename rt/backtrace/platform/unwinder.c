@@ -1,7 +1,7 @@
 // The system's way to walk the machine's stack.
 #include "unwinder.h"
 
-#include "library.h"
+#include "c_library.h"
 
 #if defined(SMELT_POSIX) && defined(__GLIBC__)
 

@@ -16,7 +16,8 @@ void smelt_give_memory(void* bytes, size_t size);
 // Says where the stack is that guests are called on.
 void smelt_give_stack(void* lowest, size_t size);
 
-// Frees what the runtime's documentation leaves to the host's free().
+// As calloc and free, in those bytes. The second also frees what other headers leave to free().
+void* smelt_allocate_zeros(size_t count, size_t size);
 void smelt_free(void* bytes);
 
 #ifdef __cplusplus

@@ -58,6 +58,16 @@ smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* impor
                                  void* resolver, smelt_provider* provider,
                                  const smelt_limits* limits, smelt_instance** instance);
 
+// For the typed API's list of imports.
+#ifdef SMELT_FREESTANDING
+#include <smelt/freestanding.h>
+#define SMELT_CALLOC smelt_allocate_zeros
+#define SMELT_FREE smelt_free
+#else
+#define SMELT_CALLOC __builtin_calloc
+#define SMELT_FREE __builtin_free
+#endif
+
 #define SMELT_CHECK_INTERRUPT()                                                          \
   if (SMELT_UNLIKELY(                                                                    \
           __atomic_load_n((volatile bool*)&self->common.interrupted, __ATOMIC_RELAXED))) \

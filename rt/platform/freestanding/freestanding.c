@@ -2,7 +2,7 @@
 // closed, and there is one thread.
 #include <smelt/threading.h>
 
-#include "library.h"
+#include "c_library.h"
 #include "pages.h"
 #include "stack_extent.h"
 

@@ -1,6 +1,6 @@
 // Allocates from the bytes that the host has given, by the first fit. Free neighbours are joined
 // when a search comes by.
-#include "library.h"
+#include "c_library.h"
 
 #ifdef SMELT_FREESTANDING
 

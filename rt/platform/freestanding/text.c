@@ -1,5 +1,5 @@
 // The few functions of the C library on text, and its sort, for a machine without one.
-#include "library.h"
+#include "c_library.h"
 
 #ifdef SMELT_FREESTANDING
 

@@ -1,7 +1,7 @@
 // The runner's process on a POSIX system.
 #include "wasi/system.h"
 
-#include "process.h"
+#include "host_process.h"
 
 #ifdef SMELT_POSIX
 

@@ -1,7 +1,7 @@
 // The runner's process on Windows.
 #include "wasi/system.h"
 
-#include "process.h"
+#include "host_process.h"
 
 #ifdef SMELT_WINDOWS
 
@@ -39,7 +39,9 @@ static void read_variables(void) {
 // main's own arguments are in the user's code page, which lacks most characters. A host that passes
 // others than those has chosen them itself.
 static void read_arguments(int* argc, char*** argv) {
-  wchar_t** wide = *argv == __argv ? CommandLineToArgvW(GetCommandLineW(), argc) : NULL;
+  bool are_mains = *argc == __argc;
+  for (int i = 0; are_mains && i < *argc; i++) are_mains = strcmp((*argv)[i], __argv[i]) == 0;
+  wchar_t** wide = are_mains ? CommandLineToArgvW(GetCommandLineW(), argc) : NULL;
   if (!wide) return;
   *argv = allocate((size_t)*argc, sizeof **argv);
   for (int i = 0; i < *argc; i++) (*argv)[i] = narrow(wide[i]);

@@ -79,7 +79,9 @@ TEST_F(WindowsNames, AreMadeMovedAndRemoved) {
   EXPECT_EQ(mkdir("dir/sub"), WASI_EEXIST);
   ASSERT_EQ(link("file", "dir/hard"), WASI_OK);
   ASSERT_EQ(rename("dir/", "moved"), WASI_OK);
-  EXPECT_EQ(read(open("moved/sub/../hard")), "file");
+  const std::uint32_t hard = open("moved/sub/../hard");
+  EXPECT_EQ(read(hard), "file");
+  EXPECT_EQ(smelt_wasi_fd_close(wasi(), hard), WASI_OK);
   EXPECT_EQ(symlink("file", "soft"), WASI_ENOTSUP);
   EXPECT_EQ(readlink("file"), WASI_EINVAL);
   EXPECT_EQ(rmdir("moved"), WASI_ENOTEMPTY);

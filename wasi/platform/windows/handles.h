@@ -17,6 +17,7 @@ int smelt_windows_fail_as_last(void);
 // Describes an open file. A link is any reparse point that stands for another name.
 int smelt_windows_describe(HANDLE handle, struct stat* status);
 mode_t smelt_windows_mode(DWORD attributes, DWORD reparse_tag);
+int smelt_windows_check_directory(int fd);
 int smelt_windows_set_times(HANDLE handle, const struct timespec times[2]);
 
 // Opens the same file again with other rights, or gives null.

@@ -109,7 +109,14 @@ struct smelt_windows_listing {
   uint64_t batch[2048];
 };
 
+int smelt_windows_check_directory(int fd) {
+  struct stat status;
+  if (fstat(fd, &status) < 0) return -1;
+  return S_ISDIR(status.st_mode) ? 0 : smelt_windows_fail(ENOTDIR);
+}
+
 DIR* fdopendir(int fd) {
+  if (smelt_windows_check_directory(fd) < 0) return NULL;
   DIR* listing = calloc(1, sizeof *listing);
   if (listing) listing->fd = fd;
   return listing;

@@ -110,9 +110,12 @@ static HANDLE open_name(int directory, const char* name, ACCESS_MASK access, ULO
   if (widen(name, &wide) < 0) return NULL;
   HANDLE parent = smelt_windows_handle(directory);
   HANDLE handle = NULL;
-  if (outcome(create(parent, &wide, access, disposition, options | FILE_OPEN_REPARSE_POINT,
-                     &handle)) < 0)
+  NTSTATUS status =
+      create(parent, &wide, access, disposition, options | FILE_OPEN_REPARSE_POINT, &handle);
+  if (status < 0) {
+    if (smelt_windows_check_directory(directory) == 0) outcome(status);
     return NULL;
+  }
   if (wide.size == 0 || disposition == FILE_CREATE || !is_astray(parent, handle)) return handle;
   CloseHandle(handle);
   errno = EPERM;

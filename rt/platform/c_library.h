@@ -1,7 +1,7 @@
 // The part of the C library that the runtime uses. With no system it is the runtime's own, but for
 // the four functions on bytes that every C compiler needs.
-#ifndef SMELT_RT_LIBRARY_H
-#define SMELT_RT_LIBRARY_H
+#ifndef SMELT_RT_C_LIBRARY_H
+#define SMELT_RT_C_LIBRARY_H
 
 #include <smelt/platform.h>
 #include <stdarg.h>
@@ -31,7 +31,6 @@
 #define PRIx64 "llx"
 
 void* smelt_reallocate(void* bytes, size_t size);
-void* smelt_allocate_zeros(size_t count, size_t size);
 #define realloc smelt_reallocate
 #define malloc(size) smelt_reallocate(NULL, size)
 #define smelt_allocate_values malloc
