@@ -71,8 +71,8 @@ int smelt_snprintf(char* text, size_t size, const char* format, ...);
 #define snprintf smelt_snprintf
 
 // There is one thread, and the processor may have no atomic instructions.
-#define __atomic_load_n(object, order) (*(object))
-#define __atomic_store_n(object, value, order) ((void)(*(object) = (value)))
+#define __atomic_load_n(object, order) (*(volatile __typeof__(*(object))*)(object))
+#define __atomic_store_n(object, value, order) ((void)(__atomic_load_n(object, order) = (value)))
 #define __atomic_add_fetch(object, value, order) (*(object) += (value))
 #define __atomic_sub_fetch(object, value, order) (*(object) -= (value))
 #define __atomic_exchange_n(object, value, order) \

@@ -117,6 +117,7 @@ struct stat {
   mode_t st_mode;
   off_t st_size;
   struct timespec st_atim, st_mtim, st_ctim;
+  bool is_reparse_point;
 };
 
 struct iovec {

@@ -53,7 +53,7 @@ void smelt_condition_signal(smelt_condition* condition) { (void)condition; }
 
 // Nothing could signal, and there is no clock. So the time is up at once.
 uint64_t smelt_condition_wait(smelt_condition* condition, smelt_lock* lock, uint64_t nanoseconds) {
-  return (void)condition, (void)lock, nanoseconds;
+  return (void)condition, (void)lock, (void)nanoseconds, UINT64_MAX;
 }
 
 void smelt_at_thread_end(smelt_farewell* farewell, void (*action)(void)) {

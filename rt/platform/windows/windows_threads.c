@@ -77,7 +77,7 @@ static void WINAPI on_thread_end(void* first) { smelt_say_farewells(first); }
 void smelt_at_thread_end(smelt_farewell* farewell, void (*action)(void)) {
   static smelt_lock index_lock = SMELT_UNLOCKED;
   static DWORD index = FLS_OUT_OF_INDEXES;
-  if (farewell->action) return;
+  if (farewell->action || IsThreadAFiber()) return;  // it would run when the fiber ends
   smelt_lock_take(&index_lock);
   if (index == FLS_OUT_OF_INDEXES) {
     HMODULE self = NULL;

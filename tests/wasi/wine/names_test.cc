@@ -89,6 +89,9 @@ TEST_F(WindowsNames, AreMadeMovedAndRemoved) {
   EXPECT_EQ(unlink("moved"), WASI_EISDIR);
   EXPECT_EQ(rename("moved", "file"), WASI_ENOTDIR);
   EXPECT_EQ(rename("file", "moved/sub"), WASI_EISDIR);
+  EXPECT_NE(rename("moved", "moved/sub"), WASI_OK);  // and it loses nothing
+  EXPECT_EQ(try_open(".", 0, kWrite, 0, open("moved/hard")).error, WASI_ENOTDIR);
+  EXPECT_EQ(smelt_wasi_fd_close(wasi(), hard), WASI_OK);
   EXPECT_EQ(rmdir("moved/sub"), WASI_OK);
   EXPECT_EQ(unlink("file"), WASI_OK);
   EXPECT_FALSE(fs::exists(root_ / "inside/file"));

@@ -27,6 +27,9 @@ HANDLE smelt_windows_reopen(HANDLE handle, ACCESS_MASK access);
 // guest may follow: a junction, a mount point, or a link to a drive or a share.
 int smelt_windows_link_target(const void* reparse_data, size_t data_size, char* target, int size);
 
+// Whether the console holds the rest of a line that has been read in part.
+extern _Atomic bool smelt_windows_is_within_line;
+
 // Windows counts tenths of microseconds from 1601.
 #define WINDOWS_SECOND INT64_C(10000000)
 #define WINDOWS_1970 (INT64_C(11644473600) * WINDOWS_SECOND)

@@ -32,6 +32,7 @@ int smelt_windows_describe(HANDLE handle, struct stat* status) {
   *status = (struct stat){.st_dev = file.dwVolumeSerialNumber,
                           .st_ino = (uint64_t)file.nFileIndexHigh << 32 | file.nFileIndexLow,
                           .st_nlink = file.nNumberOfLinks,
+                          .is_reparse_point = file.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT,
                           .st_mode = smelt_windows_mode(file.dwFileAttributes, tag.ReparseTag),
                           .st_size = (off_t)file.nFileSizeHigh << 32 | file.nFileSizeLow,
                           .st_atim = windows_duration(times.LastAccessTime.QuadPart - WINDOWS_1970),

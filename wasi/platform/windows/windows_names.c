@@ -18,6 +18,7 @@ enum { LONGEST_NAME = 255, SHARED = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SH
 // MinGW's headers lack these, or have them only for drivers.
 enum { RENAME = 10, LINK = 11, DISPOSITION = 13, POSIX_DISPOSITION = 64, POSIX_RENAME = 65 };
 enum { NAME_INFORMATION = 9, POSIX_SEMANTICS = 2 };
+enum { DELETE_READ_ONLY = 0x10, REPLACE_READ_ONLY = 0x40 };
 #define IS_A_DIRECTORY ((NTSTATUS)0xc00000ba)
 
 typedef struct wide_name {
@@ -108,6 +109,7 @@ static HANDLE open_name(int directory, const char* name, ACCESS_MASK access, ULO
                         ULONG options) {
   wide_name wide;
   if (widen(name, &wide) < 0) return NULL;
+  if (wide.size == 0 && smelt_windows_check_directory(directory) < 0) return NULL;
   HANDLE parent = smelt_windows_handle(directory);
   HANDLE handle = NULL;
   NTSTATUS status =
@@ -152,23 +154,33 @@ int smelt_host_open_beneath(int root, const char* path, int flags, unsigned mode
   return smelt_windows_fail(ENOSYS);
 }
 
+static bool is_same_file(const struct stat* a, const struct stat* b) {
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 // A reparse point that is no link, such as a file kept in the cloud, is its own contents only if
-// the system is left to handle it.
-static int settle(HANDLE* handle, ACCESS_MASK access, int flags) {
-  FILE_ATTRIBUTE_TAG_INFO found;
-  if (!GetFileInformationByHandleEx(*handle, FileAttributeTagInfo, &found, sizeof found))
-    return smelt_windows_fail_as_last();
-  mode_t mode = smelt_windows_mode(found.FileAttributes, found.ReparseTag);
+// the system is left to handle it. That must not lead to another file.
+static int let_system_handle(HANDLE* handle, const struct stat* found, ACCESS_MASK access,
+                             ULONG options) {
+  HANDLE handled = NULL;
+  if (outcome(create(*handle, &(wide_name){0}, access, FILE_OPEN, options, &handled)) < 0)
+    return -1;
+  CloseHandle(*handle);
+  *handle = handled;
+  struct stat reached;
+  if (smelt_windows_describe(handled, &reached) < 0) return -1;
+  return is_same_file(found, &reached) ? 0 : smelt_windows_fail(EPERM);
+}
+
+static int settle(HANDLE* handle, ACCESS_MASK access, ULONG options, int flags) {
+  struct stat found;
+  if (smelt_windows_describe(*handle, &found) < 0) return -1;
+  mode_t mode = found.st_mode;
   if (S_ISLNK(mode)) return smelt_windows_fail(flags & O_DIRECTORY ? ENOTDIR : ELOOP);
   if (!S_ISDIR(mode) && (flags & O_DIRECTORY)) return smelt_windows_fail(ENOTDIR);
   if (S_ISDIR(mode) && (flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC)))
     return smelt_windows_fail(EISDIR);
-  if (found.FileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) {
-    HANDLE handled = smelt_windows_reopen(*handle, access);
-    if (!handled) return -1;
-    CloseHandle(*handle);
-    *handle = handled;
-  }
+  if (found.is_reparse_point && let_system_handle(handle, &found, access, options) < 0) return -1;
   FILE_END_OF_FILE_INFO empty = {0};
   if ((flags & O_TRUNC) &&
       !SetFileInformationByHandle(*handle, FileEndOfFileInfo, &empty, sizeof empty))
@@ -191,7 +203,7 @@ int openat(int directory, const char* name, int flags, unsigned mode) {
       handle = open_name(directory, name, access, FILE_OPEN, options);
   }
   if (!handle) return -1;
-  if (settle(&handle, access, flags) < 0) return finish(handle, -1);
+  if (settle(&handle, access, options, flags) < 0) return finish(handle, -1);
   return smelt_windows_descriptor(handle, flags & (O_WRONLY | O_RDWR | O_APPEND | O_NONBLOCK));
 }
 
@@ -229,7 +241,7 @@ int unlinkat(int directory, const char* name, int flags) {
   if (S_ISDIR(status.st_mode) != ((flags & AT_REMOVEDIR) != 0)) {
     return finish(handle, smelt_windows_fail(S_ISDIR(status.st_mode) ? EISDIR : ENOTDIR));
   }
-  ULONG at_once = 1 | POSIX_SEMANTICS;
+  ULONG at_once = 1 | POSIX_SEMANTICS | DELETE_READ_ONLY;
   BOOLEAN later = TRUE;
   if (set_information(handle, POSIX_DISPOSITION, &at_once, sizeof at_once) >= 0)
     return finish(handle, 0);
@@ -253,15 +265,24 @@ static int describe_name(int directory, const char* name, new_name* described) {
   return 0;
 }
 
-// Windows would put a directory in a file's place, and older systems replace no directory.
-static int make_way(const struct stat* moved, int directory, const char* name) {
+// Older systems replace no directory, so an empty one is removed first, and put back on failure.
+static int rename_over(HANDLE handle, const struct stat* moved, int directory, const char* name,
+                       new_name* to) {
   struct stat there;
-  if (fstatat(directory, name, &there, 0) < 0) return errno == ENOENT ? 0 : -1;
-  if (S_ISDIR(moved->st_mode) != S_ISDIR(there.st_mode)) {
+  bool is_taken = fstatat(directory, name, &there, 0) == 0;
+  if (!is_taken && errno != ENOENT) return -1;
+  // Windows would put a directory in a file's place.
+  if (is_taken && S_ISDIR(moved->st_mode) != S_ISDIR(there.st_mode)) {
     return smelt_windows_fail(S_ISDIR(there.st_mode) ? EISDIR : ENOTDIR);
   }
-  bool is_same = there.st_dev == moved->st_dev && there.st_ino == moved->st_ino;
-  return S_ISDIR(there.st_mode) && !is_same ? unlinkat(directory, name, AT_REMOVEDIR) : 0;
+  to->flags = 1 | POSIX_SEMANTICS | REPLACE_READ_ONLY;
+  if (set_information(handle, POSIX_RENAME, to, sizeof *to) >= 0) return 0;
+  bool makes_way = is_taken && S_ISDIR(there.st_mode) && !is_same_file(moved, &there);
+  if (makes_way && unlinkat(directory, name, AT_REMOVEDIR) < 0) return -1;
+  to->flags = 1;
+  NTSTATUS status = set_information(handle, RENAME, to, sizeof *to);
+  if (status < 0 && makes_way) mkdirat(directory, name, 0);
+  return outcome(status);
 }
 
 int renameat(int directory, const char* name, int new_directory, const char* new_name_text) {
@@ -271,13 +292,8 @@ int renameat(int directory, const char* name, int new_directory, const char* new
   HANDLE handle = open_name(directory, name, DELETE, FILE_OPEN, 0);
   if (!handle) return -1;
   struct stat moved;
-  if (smelt_windows_describe(handle, &moved) < 0 ||
-      make_way(&moved, new_directory, new_name_text) < 0)
-    return finish(handle, -1);
-  to.flags = 1 | POSIX_SEMANTICS;
-  if (set_information(handle, POSIX_RENAME, &to, sizeof to) >= 0) return finish(handle, 0);
-  to.flags = 1;
-  return finish(handle, outcome(set_information(handle, RENAME, &to, sizeof to)));
+  if (smelt_windows_describe(handle, &moved) < 0) return finish(handle, -1);
+  return finish(handle, rename_over(handle, &moved, new_directory, new_name_text, &to));
 }
 
 int linkat(int directory, const char* name, int new_directory, const char* new_name_text,

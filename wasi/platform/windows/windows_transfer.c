@@ -51,6 +51,10 @@ static ssize_t move(int fd, const struct iovec* vectors, int count, off_t offset
     if (moved < 0 && total == 0) total = -1;
     if (moved < 0) break;
     total += moved;
+    if (!writes && !is_stored && isatty(fd)) {
+      smelt_windows_is_within_line =
+          moved > 0 && ((const char*)vectors[i].iov_base)[moved - 1] != '\n';
+    }
     // Asking a stream for more could block while the guest already has some to work on.
     if ((size_t)moved < vectors[i].iov_len || !(writes || is_stored)) break;
   }
@@ -102,6 +106,7 @@ static ssize_t move_on_socket(int fd, const struct msghdr* message, DWORD flags,
     buffers[i] = (WSABUF){(ULONG)message->msg_iov[i].iov_len, message->msg_iov[i].iov_base};
   }
   if (flags & MSG_PEEK) flags = MSG_PEEK;  // it does not go with waiting for all
+  if (smelt_windows_flags(fd) & O_NONBLOCK) flags &= ~(DWORD)MSG_WAITALL;
   DWORD moved = 0;
   int result = writes ? WSASend(socket_of(fd), buffers, count, &moved, flags, NULL, NULL)
                       : WSARecv(socket_of(fd), buffers, count, &moved, &flags, NULL, NULL);

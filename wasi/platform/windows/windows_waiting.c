@@ -8,6 +8,8 @@
 
 enum { MILLISECOND = 1000000 };
 
+_Atomic bool smelt_windows_is_within_line;
+
 static short socket_events(SOCKET socket, short wanted) {
   WSAPOLLFD wait = {socket, (short)(wanted & (POLLRDNORM | POLLWRNORM)), 0};
   return WSAPoll(&wait, 1, 0) < 0 ? POLLERR : wait.revents;
@@ -15,6 +17,7 @@ static short socket_events(SOCKET socket, short wanted) {
 
 // A console is read a line at a time, so it is ready once a line has been typed.
 static bool has_line(HANDLE console) {
+  if (smelt_windows_is_within_line) return true;
   INPUT_RECORD records[512];
   DWORD count = 0;
   if (!PeekConsoleInputW(console, records, sizeof records / sizeof *records, &count)) return true;
