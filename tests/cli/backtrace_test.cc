@@ -132,7 +132,7 @@ TEST_F(Backtrace, DamagedDwarfChangesNothingButTheLines) {
   const std::string whole = read("m.wasm");
   const std::size_t begin = whole.find(".debug_info") + 11;
   const std::size_t end = whole.find(".debug_", begin) - 8;
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 60; ++round) {
     std::string bytes = whole;
     const std::size_t from = round % 2 == 0 ? begin : whole.find(".debug_line") + 11;

@@ -59,6 +59,7 @@ Function make_caller(Module& module, Index type) {
 
   Body& body = caller.body;
   std::vector<Value> operands;
+  operands.reserve(signature.params.size() + 1);
   for (const ValueType& param : signature.params)
     operands.push_back(body.get(body.new_variable(param.type)));
   operands.push_back(body.add(

@@ -50,7 +50,7 @@ std::size_t size_in(smelt_guest guest) {
   static_assert(
       std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_same_v<T, bool>,
       "a guest's bytes cannot be trusted as this type");
-  static_assert(is_pointer<T> || has_known_order<T>,
+  static_assert(is_pointer<T> || has_known_order<T>(),
                 "a big-endian host copies a struct member by member, with Pointer::as");
   return is_pointer<T> ? smelt_pointer_size(guest) : sizeof(T);
 }

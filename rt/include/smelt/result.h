@@ -130,8 +130,9 @@ namespace detail {
 
 // A big-endian host swaps a number's bytes, and cannot know where a struct's members are.
 template <typename T>
-inline constexpr bool has_known_order =
-    !SMELT_BIG_ENDIAN || sizeof(T) == 1 || std::is_arithmetic_v<T> || std::is_enum_v<T>;
+constexpr bool has_known_order() {
+  return !SMELT_BIG_ENDIAN || sizeof(T) == 1 || std::is_arithmetic_v<T> || std::is_enum_v<T>;
+}
 
 // A host function's trap crosses the guest's frames as a status. The rest of it waits here.
 inline thread_local std::optional<Trap> raised;
