@@ -9,12 +9,13 @@ usage() {
   cat <<'END'
 usage: ./dev bench [OPTIONS...]
 
-With no options: every suite but `large`, on every runtime, sampled for at most 18 minutes.
+With no options: every suite but `large` and `gc`, on every runtime, sampled for at most 18 minutes.
 
   --quick            the SIMD builds of libsodium and general, for at most 3 minutes
   --tune             the same on native code, smelt and wasm2c, for at most 2 minutes
   --self-check       native code against a copy of itself, which should score 1.00
   --suites A,B       of libsodium, general, real and large; large takes long to compile
+  --suites gc        Dart and OCaml programs with garbage collection, beside Node
   --builds A,B       of plain, lime1, lime1+simd128 and lime1+simd128+wide_arithmetic;
                      by default real has the middle two, and large has only lime1
   --sodium-src DIR   any libsodium source tree, instead of 1.0.22
@@ -73,8 +74,8 @@ for build in ${builds//,/ }; do
   [[ " ${wasm_builds[*]} " == *" $build "* ]] || die "no build is named '$build': ${wasm_builds[*]}"
 done
 for suite in ${suites//,/ }; do
-  [[ $suite =~ ^(libsodium|general|real|large)$ ]] ||
-    die "no suite is named '$suite': libsodium general real large"
+  [[ $suite =~ ^(libsodium|general|real|large)$ || $suites == gc ]] ||
+    die "no suite is named '$suite': libsodium general real large, or gc by itself"
 done
 
 # choose_builds A,B: sets `build_list` to the user's builds or else to these, and has them measured.
@@ -106,6 +107,11 @@ for suite in ${suites//,/ }; do
       [[ ! -f $folder/lime1/input.js ]] || preset+=(--input "$folder/lime1/input.js")
       # esbuild is written in Go too.
       preset+=(--runtimes-file "$scripts/../build-cost/gofmt.ini")
+      ;;
+    gc)
+      folder=$("$scripts/build-gc.sh")
+      export SMELT_GC_SUITE=$scripts/../gc
+      preset+=(--runtimes-file "$SMELT_GC_SUITE/runtimes.ini") runtimes=node,node-tiered,smelt
       ;;
   esac
   [[ -z $folder ]] || preset+=(--suite "$folder")

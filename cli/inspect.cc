@@ -98,9 +98,7 @@ int inspect_command(Parser& parser) {
   parser.option("--top", "COUNT", "How many of the largest functions to list (default 10)", top);
   const Input input(only_module(parser.parse("MODULE")));
   ir::Module module;
-  ReadOptions options = read_options();
-  options.allow_gc = true;
-  input.attribute_errors([&] { module = read_module(input.bytes(), options); });
+  input.attribute_errors([&] { module = read_module(input.bytes(), read_options()); });
   write_standard_output(summary(module) + section("Features", features_of(module)) +
                         section("Imports", imports(module)) + section("Exports", exports(module)) +
                         section("Memories", memories(module)) +

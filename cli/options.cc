@@ -108,6 +108,8 @@ void add_pass_options(Parser& parser, OptimizeOptions& options) {
   add_bounds_option(parser, options);
   parser.flag("--interruptible", "Let another thread stop a call, at a small cost in speed",
               options.interruptible);
+  parser.flag("--collect-always", "Collect garbage before each allocation, to find faults in a host",
+              options.collects_always);
   parser.option("--part-size", "COUNT", "Also split each function of more instructions than this",
                 options.part_size);
   std::string help = "Turn off a pass:";
@@ -154,6 +156,7 @@ targets::Words translation_words(const PassOptions& options) {
   targets::Words words;
   if (optimize.bounds == Bounds::Explicit) words.emplace_back("--bounds=explicit");
   if (optimize.interruptible) words.emplace_back("--interruptible");
+  if (optimize.collects_always) words.emplace_back("--collect-always");
   if (optimize.callbacks) words.emplace_back("--callbacks");
   if (optimize.traps_unknown_imports) words.emplace_back("--trap-unknown-imports");
   if (optimize.quick) words.emplace_back("--quick");

@@ -159,6 +159,7 @@ int translate_command(Parser& parser) {
     run_passes(module, passes);
     translation = emit_ir ? Translation{.units = {print_ir(module)}}
                           : emit(module, output, input.origin(passes));
+    standalone.uses_gc = module.uses_gc();
     standalone.uses_wasi = uses_wasi(module) && system != targets::System::None;
   });
 

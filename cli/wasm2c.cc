@@ -98,6 +98,11 @@ void check_request(const Request& request) {
 }
 
 void check_features(const ir::Module& module, const std::set<std::string>& disabled) {
+  if (module.uses_gc()) {
+    throw Error(
+        "the module uses garbage collection (GC), for which wasm2c has no interface; use `smelt "
+        "translate`");
+  }
   if (disabled.empty()) return;
   std::vector<std::string> used = features_of(module);
   const auto is_mutable_global = [&](const auto& item) {

@@ -26,11 +26,11 @@ struct Fixed {
 constexpr Fixed kFixed[] = {
     {'W',
      "all-proposals branch-hinting bulk-memory custom-page-sizes exceptions extended-const "
-     "function-references "
+     "function-references gc gc-support "
      "legacy-exceptions memory64 multi-memory multi-value reference-types relaxed-simd "
      "shared-memory simd tail-call "
      "threads unknown-exports-allow wide-arithmetic",
-     "component-model component-model-async gc gc-support nan-canonicalization "
+     "component-model component-model-async nan-canonicalization "
      "relaxed-simd-deterministic "
      "shared-everything-threads stack-switching trap-on-grow-failure unknown-imports-default "
      "unknown-imports-trap wmemcheck",

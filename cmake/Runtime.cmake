@@ -2,11 +2,11 @@
 
 # The sources of a `platform` folder are installed beside those that use them, and rt's parts as one
 # directory. So they include each other's headers by name alone. These flags find them in this tree.
-set(SMELT_RT_PRIVATE_HEADERS rt/platform rt/backtrace rt/runner)
+set(SMELT_RT_PRIVATE_HEADERS rt/platform rt/backtrace rt/runner rt/core)
 list(TRANSFORM SMELT_RT_PRIVATE_HEADERS PREPEND -iquote${PROJECT_SOURCE_DIR}/)
 
 set(patterns "")
-foreach(directory IN ITEMS rt/backtrace rt/core rt/platform rt/include rt/runner wasi cli/wast/host)
+foreach(directory IN ITEMS rt/backtrace rt/core rt/gc rt/platform rt/include rt/runner wasi cli/wast/host)
   foreach(extension IN ITEMS c h def)
     list(APPEND patterns ${PROJECT_SOURCE_DIR}/${directory}/*.${extension})
   endforeach()
@@ -50,6 +50,9 @@ if(NOT CMAKE_C_FLAGS MATCHES "sanitize|coverage|profile")
   target_compile_options(smelt_prebuilt PRIVATE -fno-asynchronous-unwind-tables)
   list(FILTER files INCLUDE REGEX "/rt/core/|/(backtrace/record|platform/unwinder|posix/signals|wasi/entry|runner/(main|program))\\.c$")
   set_source_files_properties(${files} PROPERTIES COMPILE_OPTIONS "-funwind-tables;-fno-omit-frame-pointer")
+  # The collector is much of a program's time, and only those that need it link it.
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rt/gc/*.c)
+  set_source_files_properties(${files} PROPERTIES COMPILE_OPTIONS "-O2;-funwind-tables")
   target_include_directories(smelt_prebuilt PRIVATE
     ${PROJECT_SOURCE_DIR}/rt/include ${PROJECT_SOURCE_DIR}/wasi/include
     ${PROJECT_SOURCE_DIR}/rt/runner/include)

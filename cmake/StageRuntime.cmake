@@ -35,6 +35,12 @@ foreach(name IN ITEMS runner/dwarf.c runner/dwarf.h runner/dwarf_ranges.c runner
   list(APPEND staged ${name})
 endforeach()
 
+# The collector stays in a folder of its own, so that a build that takes rt/*.c does not get it.
+foreach(name IN ITEMS internal.h pages.h)
+  file(CONFIGURE OUTPUT ${DESTINATION}/rt/gc/${name} CONTENT "#include \"../${name}\"\n")
+  list(APPEND staged rt/gc/${name})
+endforeach()
+
 # Writing through a link would change SIMDe's own files.
 if(IS_SYMLINK ${DESTINATION}/third-party/simde)
   file(REMOVE ${DESTINATION}/third-party/simde)

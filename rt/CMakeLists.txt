@@ -1,7 +1,7 @@
 # The runtime that generated code links against.
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS backtrace/*.c core/*.c platform/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS backtrace/*.c core/*.c gc/*.c platform/*.c)
 add_library(smelt_rt STATIC ${sources})
 target_include_directories(smelt_rt PUBLIC include)
 target_compile_options(smelt_rt PRIVATE ${SMELT_RT_PRIVATE_HEADERS})

@@ -152,6 +152,7 @@ Program emit_library(const ir::Module& module, const EmitOptions& options) {
   with_data.data_file = data_file_name(module);
   Translation translation = emit_c(module, with_data);
   Program program;
+  program.sources.uses_gc = module.uses_gc();
   program.sources.data = {with_data.data_file, std::move(translation.data)};
   program.sources.header = {options.header_file, std::move(translation.header)};
   add_units(program, translation, "module");

@@ -39,10 +39,10 @@ std::vector<fs::path> RuntimeFiles::sources() const {
   return paths;
 }
 
-std::vector<fs::path> RuntimeFiles::library_sources(bool with_wasi) const {
+std::vector<fs::path> RuntimeFiles::library_sources(bool with_wasi, bool with_gc) const {
   std::vector<fs::path> paths = sources();
   std::erase_if(paths, [&](const fs::path& path) {
-    return path.parent_path() != share_ / "rt" &&
+    return path.parent_path() != share_ / "rt" && (!with_gc || !is_collector(path)) &&
            (!with_wasi || path.parent_path() != share_ / "wasi");
   });
   return paths;

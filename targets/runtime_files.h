@@ -23,7 +23,10 @@ class RuntimeFiles {
   [[nodiscard]] std::vector<fs::path> sources() const;
 
   // Those that a library holds: the runtime and WASI, without a main().
-  [[nodiscard]] std::vector<fs::path> library_sources(bool with_wasi) const;
+  [[nodiscard]] std::vector<fs::path> library_sources(bool with_wasi, bool with_gc) const;
+  [[nodiscard]] bool is_collector(const fs::path& source) const {
+    return source.parent_path() == share_ / "rt/gc";
+  }
 
   [[nodiscard]] const fs::path& directory() const { return share_; }
   [[nodiscard]] fs::path simde_header() const { return share_ / "rt/include/smelt/simde.h"; }

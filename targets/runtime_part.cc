@@ -28,7 +28,7 @@ void RuntimePart::require(const fs::path& name) {
 void RuntimePart::require_sources(std::string_view directory) {
   for (const fs::path& source : runtime_.sources()) {
     const fs::path name = source.lexically_relative(runtime_.directory());
-    if (*name.begin() == directory) require(name);
+    if (name.parent_path() == directory) require(name);
   }
 }
 

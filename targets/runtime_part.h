@@ -16,7 +16,7 @@ class RuntimePart {
   // Adds a file. Throws Error if the runtime has none of that name.
   void require(const fs::path& name);
 
-  // Adds the C files of "rt" or "wasi".
+  // Adds the C files of "rt", "rt/gc" or "wasi".
   void require_sources(std::string_view directory);
 
   // Adds what the text includes, except for what belongs to the C library or to the module.

@@ -60,6 +60,7 @@ std::vector<SourceFile> standalone_files(const Standalone& module,
                                          const std::vector<SourceFile>& generated) {
   RuntimePart runtime;
   runtime.require_sources("rt");
+  if (module.uses_gc) runtime.require_sources("rt/gc");
   runtime.require("LICENSE");
   if (module.uses_wasi) {
     runtime.require_sources("wasi");

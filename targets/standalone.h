@@ -14,6 +14,7 @@ struct Standalone {
   std::string name;  // a result of c_prefix()
   System system = System::Any;
   bool uses_wasi = false;
+  bool uses_gc = false;
   Words clang_flags;
   Words gcc_flags;
   Words zig_flags;

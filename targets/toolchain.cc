@@ -245,10 +245,10 @@ Words Toolchain::compile_units(const Sources& sources, const BuildOptions& optio
   return objects;
 }
 
-const Words& Toolchain::runtime_objects() {
+const Words& Toolchain::runtime_objects(bool with_gc) {
   const std::scoped_lock lock(runtime_mutex_);
-  if (!runtime_objects_.empty()) return runtime_objects_;
   const bool is_program = options_.product == Product::Executable;
+  if (is_program && !runtime_objects_.empty()) return runtime_objects_;
   if (is_program && !options_.machine.is_foreign() && is_default_compiler(command_) &&
       options_.flags.empty() && fs::exists(runtime_.archive())) {
     return runtime_objects_ = {runtime_.archive()};
@@ -259,15 +259,18 @@ const Words& Toolchain::runtime_objects() {
       fmt::format("{}\n{}\n{}\n", compiler_fingerprint_, runtime_.id(), join_words(flags));
   const std::vector<fs::path> sources =
       is_program ? runtime_.sources()
-                 : runtime_.library_sources(options_.machine.target->system != System::None);
+                 : runtime_.library_sources(options_.machine.target->system != System::None, with_gc);
   runtime_directory_.emplace(cache_);
   Words objects(sources.size());
   run_jobs(sources.size(), options_.jobs, [&](std::size_t i) {
-    const std::string name = fmt::format("{}-{}.o", i, sources[i].stem().native());
+    const std::string name = fmt::format("{}-{}.o", sources[i].parent_path().filename().native(),
+                                         sources[i].stem().native());
     const CacheKey key = {EntryKind::Object, {settings, name}};
     objects[i] = *runtime_directory_ / name;
     if (cache_.fetch(key, objects[i])) return;
-    compile(flags, sources[i], objects[i]);
+    Words own = flags;
+    if (runtime_.is_collector(sources[i])) own.front() = "-O2";
+    compile(own, sources[i], objects[i]);
     cache_.insert(key, objects[i]);
   });
   return runtime_objects_ = std::move(objects);
@@ -316,7 +319,7 @@ fs::path Toolchain::build(const Sources& sources, const BuildOptions& options,
   if (options_.product == Product::Executable && options.checks_cpu) {
     append(arguments, cpu_check_objects(work));
   }
-  append(arguments, runtime_objects());
+  append(arguments, runtime_objects(sources.uses_gc));
   const Target& target = *options_.machine.target;
   fs::path product = work / fmt::format("program{}", target.executable_extension());
   // A DLL holds its own file's name, for those who link with it.

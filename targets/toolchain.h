@@ -50,6 +50,7 @@ struct Sources {
   std::vector<std::string> objects;  // the contents of object files to link with them
   SourceFile data;    // the file that a unit has the assembler include, if it has a name
   SourceFile header;  // the typed API, which the first unit includes, if it has a name
+  bool uses_gc = false;  // a library then holds the collector
 };
 
 struct BuildOptions {
@@ -89,7 +90,7 @@ class Toolchain {
   void compile_unit(const Sources& sources, std::size_t number, unsigned level,
                     const BuildOptions& options, const fs::path& object);
   Words compile_units(const Sources& sources, const BuildOptions& options, const fs::path& work);
-  const Words& runtime_objects();
+  const Words& runtime_objects(bool with_gc);
   Words cpu_check_objects(const fs::path& work);
   Words link_flags(const BuildOptions& options);
 

@@ -15,7 +15,7 @@ class ModuleError : public std::runtime_error {
   enum class Kind : std::uint8_t {
     Malformed,  // not WebAssembly, or not decodable
     Invalid,    // decodable, but against the validation rules
-    UsesGc,     // needs the garbage collection feature
+    Unread,     // text that needs an assembler which is not installed
     Component,  // a component, not a core module
     OverLimit,  // beyond one of the limits in read/limits.h
   };
@@ -42,7 +42,7 @@ inline ErrorClass class_of(const std::exception& error) {
   switch (refusal->kind()) {
     case ModuleError::Kind::Malformed: return ErrorClass::Malformed;
     case ModuleError::Kind::Invalid: return ErrorClass::Invalid;
-    case ModuleError::Kind::UsesGc:
+    case ModuleError::Kind::Unread:
     case ModuleError::Kind::Component: return ErrorClass::Unsupported;
     case ModuleError::Kind::OverLimit: return ErrorClass::OverLimit;
   }

@@ -24,7 +24,6 @@ using Assembler = std::function<std::optional<std::string>(std::string_view text
 
 struct ReadOptions {
   Assembler assembler;    // for text that wabt cannot read; may be empty
-  bool allow_gc = false;  // for a module that will only be looked at
 };
 
 // Decodes and validates a binary or text module, told apart by content. Throws ModuleError.
@@ -54,6 +53,7 @@ struct OptimizeOptions {
   bool small_stack = false;                  // for a machine with no operating system
   bool interruptible = false;                // the code polls for smelt_instance_interrupt
   bool callbacks = false;                    // function pointers may cross to and from the host
+  bool collects_always = false;              // before each allocation, to find faults
   bool traps_unknown_imports = false;        // in the typed API
   std::vector<std::string> disabled_passes;  // names from optional_passes()
 

@@ -107,15 +107,12 @@ Definition outline(const ir::Module& module) {
     entry.type_text = describe(module, item.kind, item.index);
     if (item.kind == ir::Kind::Func) entry.type = module.signature_of(item.index);
     if (item.kind == ir::Kind::Global) entry.type.results = {module.globals[item.index].type};
+    // The host needs to know only which references are anyrefs.
+    for (ir::ValueType& result : entry.type.results) {
+      if (result.is_reference()) result.heap = module.types.top_of(result);
+    }
   }
   return definition;
-}
-
-bool mentions_gc(const ScriptCommand& command, const read::ScriptAction& action) {
-  const auto has_gc = [](const std::vector<ScriptValue>& values) {
-    return std::ranges::find(values, ScriptValue::Kind::Gc, &ScriptValue::kind) != values.end();
-  };
-  return has_gc(action.arguments) || std::ranges::any_of(command.results, has_gc);
 }
 
 class Planner {
@@ -206,7 +203,7 @@ class Planner {
     const ErrorClass expected =
         command.kind == Command::AssertMalformed ? ErrorClass::Malformed : ErrorClass::Invalid;
     try {
-      const ir::Module module = source.read({reading_.assembler, true});
+      const ir::Module module = source.read(reading_);
       if (const auto excuse = excuse_acceptance(source, module, command.text))
         throw Obstacle::skip(*excuse);
       throw Obstacle::failure(
@@ -295,7 +292,6 @@ class Planner {
 
   void act(const ScriptCommand& command, const read::ScriptAction& action) {
     const Entity instance = usable(look_up(instances_, action.instance));
-    if (mentions_gc(command, action)) throw Obstacle::skip(kNeedsGc);
     const auto found = instance.definition->exports.find(action.name);
     if (found == instance.definition->exports.end() ||
         found->second.kind != (action.is_get ? ir::Kind::Global : ir::Kind::Func)) {
@@ -315,12 +311,12 @@ class Planner {
       step.request += fmt::format(" {:x}", action.arguments.size());
       for (const ScriptValue& argument : action.arguments) {
         const Bits bits = to_bits(argument);
-        step.request += fmt::format(" {} {:x} {:x}", type_letter(argument.type), bits[0], bits[1]);
+        step.request += fmt::format(" {} {:x} {:x}", argument.kind == ScriptValue::Kind::Host ? 'a' : type_letter(argument.type), bits[0], bits[1]);
       }
       step.request += fmt::format(" {:x}", type.results.size());
     }
     for (const ir::ValueType& result : type.results) {
-      step.request += {' ', type_letter(result.type)};
+      step.request += {' ', result.heap == ir::Heap::Any ? 'a' : type_letter(result.type)};
       step.result_types.push_back(result.type);
     }
     plan_.steps.push_back(std::move(step));

@@ -25,7 +25,6 @@ constexpr std::array kWronglyAccepted = {
 }  // namespace
 
 std::optional<std::string_view> excuse_refusal(const ModuleError& error) {
-  if (error.kind() == ModuleError::Kind::UsesGc) return kNeedsGc;
   if (std::string_view(error.what()).find(read::kInstallAssembler) == std::string_view::npos)
     return std::nullopt;
   return "wabt cannot read the text, and no other assembler is installed";

@@ -10,8 +10,6 @@
 
 namespace smelt::wast {
 
-inline constexpr std::string_view kNeedsGc = "GC";
-
 // For a module that was refused with `error`, perhaps before the reader saw what the script tests.
 std::optional<std::string_view> excuse_refusal(const ModuleError& error);
 

@@ -5,6 +5,8 @@
 
 #include <bit>
 
+#include <smelt/gc.h>
+
 namespace smelt::wast {
 namespace {
 
@@ -21,6 +23,13 @@ bool lane_matches(const ScriptValue::Lane& pattern, std::uint64_t bits, unsigned
   const std::uint64_t quiet_nan = width == 32 ? 0x7fc00000 : 0x7ff8000000000000;
   const std::uint64_t sign = std::uint64_t{1} << (width - 1);
   return (bits & (pattern.nan == ScriptValue::Nan::Canonical ? ~sign : quiet_nan)) == quiet_nan;
+}
+
+// The least abstract type of an anyref that is not null.
+ir::Heap heap_of(std::uint64_t form) {
+  if (form == SMELT_FORM_I31) return ir::Heap::I31;
+  if (form == SMELT_FORM_STRUCT) return ir::Heap::Struct;
+  return form == SMELT_FORM_ARRAY ? ir::Heap::Array : ir::Heap::Any;
 }
 
 }  // namespace
@@ -43,18 +52,25 @@ Bits to_bits(const ScriptValue& value) {
     bits[position / 64] |= value.lanes[i].bits << (position % 64);
   }
   if (value.kind == ScriptValue::Kind::Extern) ++bits[0];
+  if (value.kind == ScriptValue::Kind::Host) bits = {bits[0] + 1, SMELT_FORM_EXTERN};
   return bits;
 }
 
 bool can_pass(const ScriptValue& value, const ir::ValueType& type) {
   if (type_letter(value.type) != type_letter(type.type)) return false;
   if (value.kind == ScriptValue::Kind::Null) return type.nullable;
+  if (value.kind == ScriptValue::Kind::Host) return type.heap == ir::Heap::Any;
   return value.kind == ScriptValue::Kind::Number || type.heap == ir::Heap::Extern;
 }
 
 bool matches(const ScriptValue& pattern, Type type, const Bits& bits) {
   if (type_letter(pattern.type) != type_letter(type)) return false;
-  if (pattern.kind == ScriptValue::Kind::NonNull) return bits[0] != 0;
+  if (pattern.kind == ScriptValue::Kind::NonNull) return bits[0] != 0 && bits[1] == 0;
+  if (pattern.kind == ScriptValue::Kind::Below) {
+    return bits[1] != SMELT_FORM_NULL &&
+           ir::Types().matches(ir::ValueType::reference(heap_of(bits[1]), false),
+                               ir::ValueType::reference(pattern.heap, false));
+  }
   if (pattern.kind != ScriptValue::Kind::Number) return bits == to_bits(pattern);
   const unsigned width = pattern.lane_width;
   for (std::size_t i = 0; i < pattern.lanes.size(); ++i) {
@@ -81,6 +97,8 @@ std::string describe(Type type, const Bits& bits, unsigned lane_width) {
     }
     default:
       if (bits[0] == 0) return "(ref.null)";
+      if (bits[1] == SMELT_FORM_EXTERN) return fmt::format("(ref.host {})", narrow - 1);
+      if (bits[1] != 0) return fmt::format("(ref.{})", name_of(heap_of(bits[1])));
       return bits[0] == narrow ? fmt::format("(ref.extern {})", narrow - 1) : "a reference";
   }
 }

@@ -16,7 +16,7 @@ using Bits = std::array<std::uint64_t, 2>;
 // The host's letter for a type.
 char type_letter(ir::Type type);
 
-// The reference (ref.extern N) is the pointer N + 1.
+// The reference (ref.extern N) is the pointer N + 1. The high half of an anyref is its smelt_form.
 Bits to_bits(const read::ScriptValue& value);
 
 // Whether `value` can be passed where the module declares `type`.

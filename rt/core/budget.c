@@ -29,12 +29,15 @@ void smelt_budget_leave(struct smelt_budget* budget, uint64_t bytes) {
   if (budget && __atomic_sub_fetch(&budget->references, 1, __ATOMIC_ACQ_REL) == 0) free(budget);
 }
 
-typedef struct {
-  struct smelt_budget** budget;  // null for an item that takes no part
-  uint64_t bytes;
-} member;
+typedef smelt_budgeted member;
+
+// The heap comes after the items.
+static uint32_t member_count(const smelt_instance* instance) {
+  return smelt_item_count(instance->module) + smelt_uses_gc(instance->module);
+}
 
 static member member_at(smelt_instance* instance, uint32_t index) {
+  if (index == smelt_item_count(instance->module)) return smelt_collector_if_any()->heap_of(instance);
   const smelt_item* item = smelt_item_at(instance->module, index);
   if (item->kind == SMELT_MEMORY) {
     smelt_memory* memory = smelt_object_of(instance, item);
@@ -47,7 +50,7 @@ static member member_at(smelt_instance* instance, uint32_t index) {
 
 static struct smelt_budget* find_budget(smelt_instance* const* instances, size_t count) {
   for (size_t k = 0; k < count; ++k) {
-    for (uint32_t i = 0; i < smelt_item_count(instances[k]->module); ++i) {
+    for (uint32_t i = 0; i < member_count(instances[k]); ++i) {
       struct smelt_budget** budget = member_at(instances[k], i).budget;
       if (!budget || !*budget) continue;
       __atomic_add_fetch(&(*budget)->references, 1, __ATOMIC_RELAXED);
@@ -60,7 +63,7 @@ static struct smelt_budget* find_budget(smelt_instance* const* instances, size_t
 }
 
 static bool join(struct smelt_budget* budget, smelt_instance* instance) {
-  for (uint32_t i = 0; i < smelt_item_count(instance->module); ++i) {
+  for (uint32_t i = 0; i < member_count(instance); ++i) {
     member next = member_at(instance, i);
     if (!next.budget || *next.budget) continue;
     if (!smelt_budget_take(budget, next.bytes)) return false;

@@ -30,7 +30,8 @@ void smelt_note_element(uint64_t index, uint64_t table_size, const char* expecte
 
 // "(i32 f64) -> (i64)". A long one is cut short.
 static void spell_signature(const char* signature, char* text, size_t size) {
-  static const char letters[] = "iIfFvrxe(";
+  static const char letters[] = "iIfFvrxe(aqjsycnRXE";
+  enum { OTHER_REFERENCE = 8 };
   static const char names[][10] = {"i32",     "i64",       "f32",    "f64", "v128",
                                    "funcref", "externref", "exnref", "ref"};
   size_t length = (size_t)snprintf(text, size, "(");
@@ -40,9 +41,10 @@ static void spell_signature(const char* signature, char* text, size_t size) {
       length += (size_t)snprintf(text + length, size - length, ") -> (");
     if (depth == 0 && letter) {
       length += (size_t)snprintf(text + length, size - length, "%s%s",
-                                 text[length - 1] == '(' ? "" : " ", names[letter - letters]);
+                                 text[length - 1] == '(' ? "" : " ",
+                                 names[letter - letters < OTHER_REFERENCE ? letter - letters : OTHER_REFERENCE]);
     }
-    depth += (*signature == '(') - (*signature == ')');
+    depth += (*signature == '(' || *signature == '{') - (*signature == ')' || *signature == '}');
   }
   if (length < size) (void)snprintf(text + length, size - length, ")");
 }

@@ -10,10 +10,7 @@
 
 enum { LEAST_CAPACITY = 64, STACK_BYTES_PER_HOLD = 256 };
 
-typedef struct smelt_hold {
-  smelt_exception* exception;
-  bool reached;
-} hold;
+typedef smelt_hold hold;
 
 static size_t bytes_in_use;
 static size_t byte_limit = (size_t)256 << 20;
@@ -87,22 +84,11 @@ static void mark(const smelt_holds* held, uintptr_t word) {
   }
 }
 
-// A bare call leaves no mark, so where there may be one the whole stack counts.
-static uintptr_t end_of_guests(void) {
-  if (__atomic_load_n(&smelt_on_bare_trap, __ATOMIC_RELAXED)) {
-    return smelt_thread.stack_limit + smelt_thread.stack_room;
-  }
-  const smelt_entry* outermost = smelt_thread.entry;
-  while (outermost->outer) outermost = outermost->outer;
-  return smelt_thread.scan_end > (uintptr_t)outermost ? smelt_thread.scan_end
-                                                      : (uintptr_t)outermost;
-}
-
 // Returns how many bytes it scanned.
 SMELT_NOINLINE __attribute__((no_sanitize("address", "thread"))) static size_t scan_stack(
     const smelt_holds* held) {
   const volatile uintptr_t* word = __builtin_frame_address(0);
-  uintptr_t end = end_of_guests();
+  uintptr_t end = smelt_end_of_guests();
   size_t bytes = end - (uintptr_t)word;
   for (size_t i = 0; i < bytes / sizeof *word; ++i) mark(held, word[i]);
   return bytes;

@@ -63,7 +63,9 @@ static bool matches(const smelt_extern* given, const smelt_item* wanted) {
 // Null if the import is satisfied.
 static const char* link_problem(const smelt_extern* given, const smelt_item* wanted) {
   if (!given || !is_present(given)) return "unknown import";
-  if (!matches(given, wanted)) return "incompatible import type for";
+  const smelt_collector* collector = smelt_collector_if_any();
+  if (!matches(given, wanted) && !(collector && collector->matches(given, wanted)))
+    return "incompatible import type for";
   if (wanted->kind == SMELT_MEMORY && wanted->memory->guarded && !given->as.memory->type.guarded) {
     return "a memory with guard pages is needed for";
   }

@@ -2,6 +2,8 @@
 
 #include "internal.h"
 
+const smelt_collector* smelt_installed_collector;
+
 static bool owns_exception(const smelt_item* item) {
   return item->kind == SMELT_GLOBAL && smelt_is_exception_type(item->type) &&
          !(item->imported && item->is_mutable);
@@ -53,8 +55,9 @@ static void release(smelt_instance* instance, const smelt_item* item) {
 smelt_status smelt_instance_create(const smelt_module* module, const smelt_extern* imports,
                                    const smelt_limits* limits, smelt_instance** instance) {
   *instance = NULL;
-  smelt_status linked = smelt_check_imports(module, imports);
-  if (linked != SMELT_OK) return linked;
+  smelt_status status = smelt_uses_gc(module) ? module->heap->prepare(module->heap) : SMELT_OK;
+  if (status == SMELT_OK) status = smelt_check_imports(module, imports);
+  if (status != SMELT_OK) return status;
 
   size_t size = module->instance_size;
   smelt_instance* created = smelt_allocate_values(size);
@@ -66,12 +69,13 @@ smelt_status smelt_instance_create(const smelt_module* module, const smelt_exter
   for (uint32_t i = 0; imports && i < module->import_count; ++i) {
     store_import(created, &module->imports[i].item, &imports[i]);
   }
-  for (uint32_t i = 0; i < module->definition_count; ++i) {
-    smelt_status status = define(created, &module->definitions[i], limits);
-    if (status != SMELT_OK) {
-      smelt_instance_destroy(created);
-      return status;
-    }
+  for (uint32_t i = 0; status == SMELT_OK && i < module->definition_count; ++i)
+    status = define(created, &module->definitions[i], limits);
+  const smelt_collector* collector = smelt_collector_if_any();
+  if (collector && status == SMELT_OK) status = collector->adopt(created, imports, limits);
+  if (status != SMELT_OK) {
+    smelt_instance_destroy(created);
+    return status;
   }
   module->bind(created);
   smelt_know_module(module);
@@ -106,13 +110,17 @@ smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* impor
   return status;
 }
 
-static void release_contents(smelt_instance* instance) {
+// Returns whether the instance leaves objects behind, which may refer to its functions.
+static bool release_contents(smelt_instance* instance) {
   const smelt_module* module = instance->module;
   for (uint32_t i = 0; i < smelt_item_count(module); ++i)
     release(instance, smelt_item_at(module, i));
   if (instance->life) smelt_end_life(instance->life);
+  const smelt_collector* collector = smelt_collector_if_any();
+  bool leaves_objects = collector && collector->dismiss(instance);
   free(instance->callbacks);
   free(instance->provided);
+  return leaves_objects;
 }
 
 void smelt_instance_destroy(smelt_instance* instance) {
@@ -138,8 +146,7 @@ static void call_abandoned(void) {
 void smelt_instance_abandon(smelt_instance* instance) {
   static void* remains;  // a list through `provided`, so that leak checkers can see them
   const smelt_module* module = instance->module;
-  release_contents(instance);
-  if (!can_pass_functions(module)) {
+  if (!release_contents(instance) && !can_pass_functions(module)) {
     free(instance);
     return;
   }

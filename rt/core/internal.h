@@ -37,9 +37,26 @@ bool smelt_is_in_bare_call(void);
 // Ends a call that has run no guest code, and leaves alone any guest that it has interrupted.
 SMELT_NORETURN void smelt_refuse_call(const char* message);
 
+// The address that the guests' frames on the current stack are below. A bare call leaves no mark, so
+// where there may be one the whole stack counts.
+static inline uintptr_t smelt_end_of_guests(void) {
+  if (__atomic_load_n(&smelt_on_bare_trap, __ATOMIC_RELAXED)) {
+    return smelt_thread.stack_limit + smelt_thread.stack_room;
+  }
+  const smelt_entry* outermost = smelt_thread.entry;
+  while (outermost && outermost->outer) outermost = outermost->outer;
+  return smelt_thread.scan_end > (uintptr_t)outermost ? smelt_thread.scan_end
+                                                      : (uintptr_t)outermost;
+}
+
+typedef struct smelt_hold {
+  smelt_exception* exception;
+  bool reached;
+} smelt_hold;
+
 // The exceptions that the guests on one stack may be using.
 typedef struct smelt_holds {
-  struct smelt_hold* holds;
+  smelt_hold* holds;
   size_t count;
   size_t capacity;
 } smelt_holds;
@@ -77,6 +94,33 @@ bool smelt_table_clear(smelt_table* table, uint64_t size);
 bool smelt_budget_take(struct smelt_budget* budget, uint64_t bytes);
 void smelt_budget_give(struct smelt_budget* budget, uint64_t bytes);
 void smelt_budget_leave(struct smelt_budget* budget, uint64_t bytes);
+
+// One of the things that share such a cap.
+typedef struct smelt_budgeted {
+  struct smelt_budget** budget;  // null for an item that takes no part
+  uint64_t bytes;
+} smelt_budgeted;
+
+// The collector's part in the life of instances and stacks. It is null unless the program has a
+// module with GC, so that no other program links the collector.
+struct smelt_parked;
+typedef struct smelt_collector {
+  bool (*matches)(const smelt_extern* given, const smelt_item* wanted);  // as a subtype
+  smelt_status (*adopt)(smelt_instance* instance, const smelt_extern* imports,
+                        const smelt_limits* limits);
+  bool (*dismiss)(smelt_instance* instance);  // true if its objects live on
+  smelt_budgeted (*heap_of)(smelt_instance* instance);
+  void (*park)(struct smelt_parked** parked);  // the current stack, which is about to be left
+  void (*unpark)(struct smelt_parked** parked);
+} smelt_collector;
+
+extern const smelt_collector* smelt_installed_collector;
+
+static inline const smelt_collector* smelt_collector_if_any(void) {
+  return __atomic_load_n(&smelt_installed_collector, __ATOMIC_RELAXED);
+}
+
+static inline bool smelt_uses_gc(const smelt_module* module) { return module->version >= 2; }
 
 // SMELT_OK if `imports` suits the module. If not, the message lists all that does not.
 smelt_status smelt_check_imports(const smelt_module* module, const smelt_extern* imports);
@@ -132,6 +176,12 @@ static inline const smelt_item* smelt_item_at(const smelt_module* module, uint32
 static inline void* smelt_object_of(smelt_instance* instance, const smelt_item* item) {
   bool by_pointer = item->imported && (item->kind != SMELT_GLOBAL || item->is_mutable);
   return by_pointer ? *(void**)smelt_slot_of(instance, item) : smelt_slot_of(instance, item);
+}
+
+// The reference that an item of an element segment stands for; see <smelt/module.h>.
+static inline void* smelt_element_item(void* instance, int32_t item) {
+  if (item == 0) return NULL;
+  return item > 0 ? (char*)instance + item : *(void**)((char*)instance - item);
 }
 
 static inline size_t smelt_size_of_value(const char* type) {

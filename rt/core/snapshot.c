@@ -86,6 +86,10 @@ smelt_status smelt_snapshot_create(smelt_guest guest, smelt_snapshot** snapshot)
     return smelt_fail_with(SMELT_ERROR_LINK, "translate this module again to take snapshots of it");
   }
 
+  if (smelt_uses_gc(module)) {
+    return smelt_fail_with(SMELT_ERROR_LINK, "a module with garbage collection has no snapshots");
+  }
+
   size_t size = sizeof(smelt_snapshot) + smelt_item_count(module) * sizeof(saved_item);
   smelt_snapshot* made = smelt_allocate_values(size);
   if (!made) return smelt_fail_with(SMELT_ERROR_RESOURCES, no_room);

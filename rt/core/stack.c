@@ -29,6 +29,7 @@ struct smelt_stack {
   // The thread's state, while it is on another stack.
   smelt_entry* entry;
   uintptr_t scan_end;
+  struct smelt_parked* parked;
 };
 
 static SMELT_THREAD_LOCAL smelt_stack own;
@@ -126,6 +127,7 @@ smelt_stack* smelt_stack_create(void* lowest, size_t size) {
 
 smelt_holds smelt_stack_free(smelt_stack* stack) {
   if (stack == fiber) smelt_stack_switch(NULL);
+  if (stack->parked) smelt_collector_if_any()->unpark(&stack->parked);
   smelt_holds held = stack->held;
   free(stack);
   return held;
@@ -134,7 +136,10 @@ smelt_holds smelt_stack_free(smelt_stack* stack) {
 void smelt_stack_switch(smelt_stack* next) {
   current()->entry = smelt_thread.entry;
   current()->scan_end = smelt_thread.scan_end;
+  const smelt_collector* collector = smelt_collector_if_any();
+  if (collector) collector->park(&current()->parked);
   fiber = next;
+  if (collector) collector->unpark(&current()->parked);
   smelt_thread.entry = current()->entry;
   smelt_thread.scan_end = current()->scan_end;
   adopt(&current()->span);

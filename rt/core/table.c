@@ -95,12 +95,6 @@ void smelt_table_load(smelt_table* table, uint64_t index, void* instance, const 
                       uint32_t item_count, bool dropped, uint32_t from, uint32_t count) {
   require_range(index, count, table->size);
   require_range(from, count, dropped ? 0 : item_count);
-  char* slots = instance;
-  for (uint32_t i = 0; i < count; ++i) {
-    int32_t item = items[from + i];
-    void* value = NULL;
-    if (item > 0) value = slots + item;
-    if (item < 0) value = *(void**)(slots - item);
-    put(table, index + i, value);
-  }
+  for (uint32_t i = 0; i < count; ++i)
+    put(table, index + i, smelt_element_item(instance, items[from + i]));
 }

@@ -39,6 +39,11 @@ const char* smelt_status_text(smelt_status status) {
     case SMELT_ERROR_LINK: return "link error";
     case SMELT_ERROR_RESOURCES: return "resources exhausted";
     case SMELT_TRAP_INTERRUPTED: return "interrupted";
+    case SMELT_TRAP_NULL_STRUCT: return "null structure reference";
+    case SMELT_TRAP_NULL_ARRAY: return "null array reference";
+    case SMELT_TRAP_NULL_I31: return "null i31 reference";
+    case SMELT_TRAP_ARRAY_BOUNDS: return "out of bounds array access";
+    case SMELT_TRAP_CAST: return "cast failure";
   }
   return "unknown status";
 }

@@ -84,6 +84,7 @@ static void choose_entry(const char* invoke) {
 static void read_arguments(int count, char** arguments) {
   const char* name = run.entry->name.bytes;
   const char* signature = run.entry->item.type;
+  if (*signature == '{') signature = smelt_runner_next_type(signature);
   smelt_line types = {0};
   int expected = 0;
   const char* type = signature;

@@ -14,9 +14,9 @@
 const char* smelt_runner_next_type(const char* type) {
   if (*type == '!') type++;
   for (int depth = 0;;) {
-    depth += (*type == '(') - (*type == ')');
+    depth += (*type == '(' || *type == '{') - (*type == ')' || *type == '}');
     type++;
-    if (depth == 0) return type;
+    if (depth == 0 && *type != '{') return type;
   }
 }
 
@@ -30,7 +30,10 @@ const char* smelt_runner_type_name(const char* type) {
     case 'x': return "externref";
     case 'e': return "exnref";
     case '!': return "non-null reference";
-    default: return "funcref";
+    case 'r':
+    case 'c':
+    case '(': return "funcref";
+    default: return "reference";
   }
 }
 

@@ -65,7 +65,8 @@ CallGraph::CallGraph(const Module& module) : module_(module), first_call_(1), fi
     for (Index i = 0; i < body.size(); ++i) {
       const Op op = body[i].op;
       if (has(op, kCalls)) calls_.push_back({i, is_direct_call(op) ? body[i].function : kNone});
-      if (op == Op::RefFunc || op == Op::TableInit || op == Op::Callee) mentions_.push_back(i);
+      const bool loads = op == Op::TableInit || op == Op::ArrayNewElem || op == Op::ArrayInitElem;
+      if (op == Op::RefFunc || op == Op::Callee || loads) mentions_.push_back(i);
     }
     first_call_.push_back(calls_.size());
     first_mention_.push_back(mentions_.size());

@@ -73,7 +73,7 @@ class CallGraph {
  private:
   const ir::Module& module_;
   std::vector<Call> calls_;
-  std::vector<ir::Index> mentions_;  // the positions of each RefFunc, TableInit and Callee
+  std::vector<ir::Index> mentions_;  // the positions of each RefFunc, Callee and load of elements
   std::vector<std::size_t> first_call_, first_mention_;
 };
 

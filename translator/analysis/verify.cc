@@ -99,6 +99,24 @@ class Verifier {
     require(inst.size <= size_of(inst.op == Op::Load ? inst.type : operand(1)), "too wide");
   }
 
+  void check_object() const {
+    const Inst& inst = body_[at_];
+    const ValueType object = {Type::Ref};
+    const ValueType number = {Type::I32};
+    const ValueType stored = {module_.field_of(inst).stored_type()};
+    const bool is_struct = inst.op == Op::StructGet || inst.op == Op::StructSet;
+    require(is_struct == (module_.types[inst.object].form == Heap::Struct), "wrong kind of object");
+    switch (inst.op) {
+      case Op::StructGet: check_operands({object}); break;
+      case Op::StructSet: check_operands({object, stored}); break;
+      case Op::ArrayNew: check_operands({stored, number}); break;
+      case Op::ArrayGet: check_operands({object, number}); break;
+      case Op::ArraySet: check_operands({object, number, stored}); break;
+      default: check_operands({object, number, stored, number});
+    }
+    if (has(inst.op, kReads)) require(inst.type == stored.type, "wrong type");
+  }
+
   void check_types() const {
     const Inst& inst = body_[at_];
     if (const OpInfo& op = info(inst.op); op.is_typed()) {
@@ -129,6 +147,12 @@ class Verifier {
       case Op::TailCallIndirect: check_call(module_.types.at(inst.signature), true); break;
       case Op::Load:
       case Op::Store: check_access(); break;
+      case Op::StructGet:
+      case Op::StructSet:
+      case Op::ArrayNew:
+      case Op::ArrayGet:
+      case Op::ArraySet:
+      case Op::ArrayFill: check_object(); break;
       default: break;
     }
   }

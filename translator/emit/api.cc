@@ -23,7 +23,7 @@ constexpr std::string_view kHeader =
 
 #include <smelt/callback.h>
 #include <smelt/data.h>
-#include <smelt/rt.h>
+{gc}#include <smelt/rt.h>
 #include <smelt/snapshot.h>
 
 #ifdef __cplusplus
@@ -73,6 +73,12 @@ static inline smelt_guest {name}_guest({name}_instance* instance) {{ return smel
 }}
 #endif
 {wrapper}
+#endif
+)";
+
+constexpr std::string_view kGcHeaders = R"(#include <smelt/gc.h>
+#if defined(__cplusplus) && __cplusplus >= 201703L
+#include <smelt/gc_cxx.h>
 #endif
 )";
 
@@ -176,6 +182,7 @@ class ApiWriter {
     const std::string interrupts =
         module_.interruptible ? fmt::format(kInterrupts, fmt::arg("name", name)) : "";
     return {fmt::format(kHeader, fmt::arg("banner", banner(unit_.plan.options.origin)),
+                        fmt::arg("gc", module_.uses_gc() ? kGcHeaders : ""),
                         fmt::arg("pointers", pointers), fmt::arg("name", name),
                         fmt::arg("tuples", tuples), fmt::arg("imports", members_),
                         fmt::arg("interrupts", interrupts), fmt::arg("exports", exports_),
@@ -201,7 +208,7 @@ class ApiWriter {
     std::string text;
     for (const auto& [stem, entry] : by_stem) {
       const auto [type, caller] = entry;
-      const ir::Signature& signature = module_.types[type];
+      const ir::DefinedType& signature = module_.types[type];
       text += fmt::format(kCallback, fmt::arg("name", unit_.plan.options.name),
                           fmt::arg("stem", stem), fmt::arg("type", module_.types.text(signature)),
                           fmt::arg("result", public_result(signature)),
@@ -266,10 +273,10 @@ class ApiWriter {
       return fmt::format("smelt_status {}({}* self{}{})", unit_.name(what), unit_.name("instance"),
                          public_parameters(signature, shown), results);
     };
-    // The stack is searched for exceptions only below the entry, so a guest that may hold one needs
-    // a frame of its own.
+    // The stack is searched for exceptions and objects only below the entry, so a guest that may
+    // hold one needs a frame of its own.
     const std::string call =
-        holds_exceptions_ ? unit_.keep_result(module_.functions[function].type,
+        is_searched_ ? unit_.keep_result(module_.functions[function].type,
                                               fmt::format("{}(self{})", unit_.entry(function),
                                                           argument_list(signature)))
                           : unit_.guest_call(function);
@@ -312,7 +319,7 @@ class ApiWriter {
 
   Unit& unit_;
   const ir::Module& module_;
-  bool holds_exceptions_ = std::ranges::any_of(module_.functions, has_exception_value);
+  bool is_searched_ = module_.uses_gc() || std::ranges::any_of(module_.functions, has_exception_value);
   std::set<std::string> tuples_;
   std::string members_, links_, exports_, definitions_;
 };

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "translator/emit/objects.h"
+
 namespace smelt::emit {
 namespace {
 
@@ -45,7 +47,21 @@ class CallWriter {
   std::string operand(Index position) { return values_.take_bare(body_.arg(at_, position)); }
   std::string callee() { return operand(inst_.operand_count - 1U); }
 
+  // With GC, a reference to one of the module's own functions is called without leaving the module.
+  std::string direct_callee() {
+    std::string func = operand(0);
+    if (inst_.table != kNone) {
+      func = fmt::format(
+          "{}{}, {}, {})",
+          inst_.table == module_.callback_table ? "subtype_or_callback(&self->common, " : "table_subtype(",
+          unit_.table(inst_.table), func, subtype_arguments(unit_, type()));
+    }
+    return fmt::format("direct_callee({}, {}, &{}, &self->foreign)", unit_.directs(), func,
+                       unit_.foreign_direct(type()));
+  }
+
   std::string checked_callee() {
+    if (module_.uses_gc() && !through_constant_table()) return direct_callee();
     if (inst_.table == kNone) {
       return fmt::format("ref_callee({}, {}, SMELT_TRAP_NULL_FUNCTION)", operand(0),
                          unit_.signature(type()));
@@ -60,17 +76,25 @@ class CallWriter {
     const std::string call =
         fmt::format("{0}, {0}_stored, {1}, {2}, {3}", unit_.slots(inst_.table),
                     unit_.constant_table(inst_.table), operand(0), unit_.type_number(type()));
+    if (const Index subtypes = unit_.plan.subtype_count[type()]; subtypes != 0)
+      return fmt::format("constant_subtype({}, {})", call, subtypes);
     if (!has_callbacks) return "constant_callee(" + call + ")";
     return fmt::format("constant_or_callback({}, &{}, &self->callee)", call,
                        unit_.callback_slot(type()));
   }
 
-  std::string arguments() {
-    std::string text;
+  std::vector<std::string> argument_values() {
+    std::vector<std::string> values;
     for (Index k = 0; k < module_.types[type()].params.size(); ++k) {
       const bool may_be_inlined = is_direct() && !module_.functions[inst_.function].imported;
-      text += ", " + (may_be_inlined ? values_.take_across_call(body_.arg(at_, k)) : operand(k));
+      values.push_back(may_be_inlined ? values_.take_across_call(body_.arg(at_, k)) : operand(k));
     }
+    return values;
+  }
+
+  std::string arguments() {
+    std::string text;
+    for (const std::string& value : argument_values()) text += ", " + value;
     return text;
   }
 
@@ -79,7 +103,7 @@ class CallWriter {
       return fmt::format("{}({}{})", unit_.callable(inst_.function), unit_.context_arguments(),
                          arguments());
     }
-    if (through_constant_table()) {
+    if (unit_.plan.calls_slot(inst_)) {
       return fmt::format("(({})SLOT({})->code)({}{})", unit_.internal_pointer(type()), callee(),
                          unit_.context_arguments(), arguments());
     }
@@ -97,16 +121,28 @@ class CallWriter {
 
   // ---- Tail calls ----
 
+  [[nodiscard]] bool can_jump() const { return unit_.plan.can_jump(caller_type_, type()); }
+
   void jump_if_possible(std::string_view condition, std::string_view target) {
-    if (type() != caller_type_) return;
+    if (!can_jump()) return;
     line("#if SMELT_HAS_JUMPS");
     line(fmt::format("if ({}) SMELT_JUMP return {}({}{});", condition, target,
-                     unit_.context_arguments(), arguments()));
+                     unit_.context_arguments(), unit_.jump_arguments(type(), argument_values())));
     line("#endif");
   }
 
+  void jump_through(const std::string& tail_slot) {
+    if (!can_jump()) return;
+    jump_if_possible(tail_slot + ".body",
+                     fmt::format("(({}){}.body)", unit_.jump_pointer(type()), tail_slot));
+  }
+
   void schedule(std::string_view entry, std::string_view context) {
-    line(fmt::format("if (schedule_tail_call({}, {}, self->tail_values)) {{", entry, context));
+    schedule_if(fmt::format("schedule_tail_call({}, {}, self->tail_values)", entry, context));
+  }
+
+  void schedule_if(std::string_view is_scheduled) {
+    line(fmt::format("if ({}) {{", is_scheduled));
     const std::vector<ir::ValueType>& params = module_.types[type()].params;
     for (Index k = 0; k < params.size(); ++k) {
       line(fmt::format("  self->tail_values[{}].{} = {};", k, value_member(params[k].type),
@@ -121,11 +157,11 @@ class CallWriter {
     if (through_constant_table()) {
       const std::string slot = fmt::format("{}[SLOT({}) - {}]", unit_.tail_slots(inst_.table),
                                            callee(), unit_.slots(inst_.table));
-      if (type() == caller_type_) {
-        jump_if_possible(slot + ".body",
-                         fmt::format("(({}){}.body)", unit_.internal_pointer(type()), slot));
-      }
+      jump_through(slot);
       schedule(slot + ".entry", "self");
+    } else if (!is_direct() && module_.uses_gc()) {
+      jump_through(fmt::format("DIRECT({})->tail", callee()));
+      schedule_if(fmt::format("schedule_direct({}, self, self->foreign, self->tail_values)", callee()));
     } else if (!is_direct() || module_.functions[inst_.function].imported) {
       const std::string func =
           fmt::format("FUNC({})", is_direct() ? unit_.func(inst_.function) : callee());
@@ -152,6 +188,11 @@ class CallWriter {
       line(fmt::format("  payload[{}].{} = {};", k, value_member(payload[k].type), operand(k)));
       if (payload[k].is_exception()) line(fmt::format("  smelt_throw_nested({});", operand(k)));
     }
+    const auto may_be_object = [&](ir::ValueType type) {
+      return type.type == ir::Type::Ref && module_.types.top_of(type) != ir::Heap::Func;
+    };
+    if (module_.uses_gc() && std::ranges::any_of(payload, may_be_object))
+      line("  smelt_root_exception(&self->allocator);");
     line("}");
   }
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "translator/emit/objects.h"
 #include "translator/ir/print.h"
 
 namespace smelt::emit {
@@ -47,6 +48,10 @@ class DescriptionWriter {
     write_data();
     for (Index i = 0; i < module_.tables.size(); ++i) write_constant_table(i);
     write_bind();
+    if (module_.uses_gc()) {
+      write_directs();
+      out_ += heap_description(unit_);
+    }
     std::string fields = imports();
     fields += exports();
     write_indices();
@@ -59,13 +64,14 @@ class DescriptionWriter {
         unit_.entry(module_.initializer), module_.interruptible,
         func_count == 0 ? "0" : fmt::format("offsetof({}, funcs)", instance), func_count);
     fields += start_export();
-    fields += fmt::format("  1,\n  {},\n", dropped_flags());
+    fields += fmt::format("  {},\n  {},\n", module_.uses_gc() ? 2 : 1, dropped_flags());
     fields += pointer_callers();
     fields += fmt::format("  {},\n  {},\n", module_.traps_unknown_imports, symbols());
     fields += fmt::format("  {},\n", quote(unit_.plan.options.name));
     fields += function_names("demangled_names", &ir::Function::demangled_name);
     fields += fmt::format("  {},\n",
                           unit_.plan.options.lines == Lines::Plain ? "NULL" : unit_.debug_data());
+    if (module_.uses_gc()) fields += fmt::format("  &{},\n", unit_.name("heap"));
     out_ += fmt::format("\nconst smelt_module {} = {{\n{}}};\n", unit_.name("module"), fields);
     return std::move(out_);
   }
@@ -138,8 +144,12 @@ class DescriptionWriter {
     std::string name = unit_.name("signatures");
     if (std::exchange(has_signature_list_, true)) return name;
     out_ += fmt::format("static const char {}[] = \"\"", name);
-    for (const ir::DefinedType& type : module_.types)
-      out_ += "\n  " + quote(module_.types.code(type) + '\0');
+    std::vector<std::string> codes(module_.types.size());
+    for (Index type = 0; type < codes.size(); ++type) {
+      if (module_.types[type].form == ir::Heap::Func)
+        codes[unit_.plan.type_number[type]] = module_.types.code(module_.types[type]);
+    }
+    for (const std::string& code : codes) out_ += "\n  " + quote(code + '\0');
     out_ += ";\n";
     return name;
   }
@@ -149,6 +159,17 @@ class DescriptionWriter {
     const bool can_jump = module_.functions[function].large_frame == 0;
     return fmt::format("{{(smelt_code){}, {}}}", can_jump ? unit_.body(function) : "NULL",
                        unit_.tail_entry(function));
+  }
+
+  void write_directs() {
+    std::vector<std::string> rows;
+    for (Index i = 0; i < module_.functions.size(); ++i) {
+      const ir::Function& function = module_.functions[i];
+      if (function.imported || !function.referenced) continue;
+      rows.push_back(fmt::format("{{{{(smelt_code){}, {}}}, {}}}", unit_.callable(i),
+                                 unit_.type_number(function.type), tail_slot(i)));
+    }
+    if (!rows.empty()) array("const smelt_direct " + unit_.direct_list(), rows);
   }
 
   void write_bind() {
@@ -261,7 +282,8 @@ class DescriptionWriter {
     std::map<std::string, std::string> rows;  // in an order that new types leave alone
     for (const auto& [type, caller] : module_.pointer_callers) {
       rows[unit_.signature(type)] = fmt::format(
-          "{{{{{0}, {1}}}, {2}, {3}}}", unit_.signature(type), module_.types[type].code_length,
+          "{{{{{0}, {1}}}, {2}, {3}}}", unit_.signature(type),
+          module_.types.code(module_.types[type]).size(),
           item(Kind::Func, caller), unit_.invoker(module_.functions[caller].type));
     }
     const auto texts = std::views::values(rows);
@@ -345,7 +367,7 @@ std::string bytes_definition(std::string_view name, std::string_view bytes) {
 
 bool is_initialize(const ir::Module& module, const ir::Export& exported) {
   return exported.kind == Kind::Func && exported.name == "_initialize" &&
-         module.signature_of(exported.index) == ir::Signature{};
+         module.types.code(module.signature_of(exported.index)) == ":";
 }
 
 std::string data_bytes(const ir::Module& module) {

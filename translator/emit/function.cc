@@ -11,6 +11,7 @@
 
 #include "translator/analysis/loop_forest.h"
 #include "translator/emit/calls.h"
+#include "translator/emit/objects.h"
 #include "translator/emit/recurrences.h"
 #include "translator/emit/values.h"
 #include "translator/emit/whole.h"
@@ -104,10 +105,10 @@ class FunctionWriter {
     if (unit_.plan.has_guarded_memory) unit_.require_header("<smelt/guard.h>");
   }
 
-  std::string write_whole(const std::string& head, std::size_t parameter_count) {
+  std::string write_whole(const std::string& head, std::size_t parameter_count, bool takes_words = false) {
     const std::string code = write_part(0, body_.size());
     return out_.enclose(fmt::format("\n{} {{\n{}{}{}{}}}\n", head, memory_locals(),
-                                    variables(parameter_count), values_.take_temporaries(), code));
+                                    variables(parameter_count, takes_words), values_.take_temporaries(), code));
   }
 
   std::string write_parts(Index function) {
@@ -169,11 +170,15 @@ class FunctionWriter {
     }
   }
 
-  [[nodiscard]] std::string variables(std::size_t parameter_count) const {
+  [[nodiscard]] std::string variables(std::size_t parameter_count, bool takes_words) const {
     std::string text;
     for (const Index index : used_variables_) {
-      if (index < parameter_count) continue;
       const Type type = body_.variables[index];
+      if (index < parameter_count && takes_words) {
+        text += fmt::format("  SMELT_UNUSED {} {} = {}w{};\n", c_type(type), locals_[index],
+                            type == Type::I32 ? "(u32)(uintptr_t)" : "", index);
+      }
+      if (index < parameter_count) continue;
       text += fmt::format("  {} {} = {};\n", c_type(type), locals_[index],
                           size_of(type) > 8 ? "{0}" : "0");
     }
@@ -339,6 +344,7 @@ class FunctionWriter {
             inst.segment, bare(i, 0));
       case Op::HasV256: unit_.require_header("<smelt/v256.h>"); return "SMELT_HAS_V256";
       case Op::RefFunc: return fmt::format("(ref){}", unit_.func(inst.function));
+      case Op::RefTest: return test_expression(unit_, inst, bare(i, 0));
       case Op::Payload:
         return fmt::format("smelt_payload({})[{}].{}", bare(i, 0), inst.member,
                            value_member(inst.type));
@@ -461,6 +467,15 @@ class FunctionWriter {
       case 't': return unit_.table(inst.table);
       case 'T': return unit_.table(static_cast<Index>(inst.source));
       case 'g': return unit_.tag(inst.tag);
+      case 'k': return name_of(inst.trap);
+      case 'o': return unit_.object(inst.object);
+      case 'y': return unit_.object_type(inst.object);
+      case 'f': return unit_.field_member(inst.object, static_cast<Index>(inst.field));
+      case 'E': return c_type(module_.field_of(inst));
+      case 'N':
+      case 'W':
+        if (module_.field_of(inst).packed_size == 0) return "";
+        return fmt::format("({})", letter == 'W' ? "u32" : c_type(module_.field_of(inst)));
       case 'r': return c_type(inst.type);
       case 'u': return fmt::format("u{}", 8 * inst.size);
       case 'v': return fmt::format("{}", fmt::join(body_.vectors[inst.vector], ", "));
@@ -504,7 +519,8 @@ std::string function_definition(Unit& unit, Index function) {
   unit.body(function);
   if (is_split) return writer.write_parts(function);
   return writer.write_whole(unit.body_head(function, Locals(code)),
-                            unit.module.types[code.type].params.size());
+                            unit.module.types[code.type].params.size(),
+                            unit.plan.makes_tail_calls[function] && unit.plan.takes_words(code.type));
 }
 
 std::string helper_definition(Unit& unit, std::string_view name, const ir::Body& body) {

@@ -23,6 +23,14 @@ constexpr std::size_t kMostNestedCopies = 1024;  // past this, only for the unit
 // Without optimisation, starting the compiler counts for more.
 constexpr std::size_t kUnoptimizedUnitFactor = 4;
 
+// x86-64 has six registers for arguments, and the instance takes one.
+constexpr std::size_t kMostWords = 5;
+
+bool fits_words(const ir::Signature& signature, std::size_t count) {
+  const auto fits = [](ir::ValueType it) { return it.is_reference() || it.type == ir::Type::I32; };
+  return signature.params.size() <= count && std::ranges::all_of(signature.params, fits);
+}
+
 bool has_code(const ir::Function& function) { return function.live && !function.imported; }
 bool has_c(const ir::Function& function) {
   return has_code(function) && function.tier != ir::Tier::Machine;
@@ -49,6 +57,7 @@ Plan::Plan(const ir::Module& module, const EmitOptions& options)
   }
   const analysis::CallGraph graph(module);
   survey_functions(graph);
+  number_types();
   if (options.unit_count > 0) {
     split_evenly();
   } else {
@@ -63,14 +72,48 @@ void Plan::survey_functions(const analysis::CallGraph& graph) {
     const ir::Function& function = module.functions[i];
     if (has_code(function) && !has_c(function)) machine_functions.push_back(i);
     if (function.imported || function.referenced) func_slot[i] = func_slot_count++;
+    if (!function.imported && function.referenced) ++own_func_count;
     for (const analysis::CallGraph::Call& call : graph.calls(i)) {
       const ir::Inst& inst = function.body[call.position];
       if (!has(inst.op, ir::kEnds)) continue;
       makes_tail_calls[i] = true;
+      if (fits_words(module.signature_of(i), kMostWords))
+        word_count = std::max(word_count, module.signature_of(i).params.size());
       tail_value_count = std::max({tail_value_count, std::size_t{inst.operand_count} + 1,
                                    module.signature_of(i).results.size()});
     }
   }
+}
+
+// A supertype comes before the types below it.
+void Plan::number_types() {
+  const Index count = module.types.size();
+  subtype_count.resize(count);
+  for (Index type = count; type-- > 0;) {
+    const Index above = module.types[type].supertype;
+    if (above != kNone) subtype_count[above] += subtype_count[type] + 1;
+  }
+  std::vector<Index> next_below(count);
+  Index next_on_top = 0;
+  for (Index type = 0; type < count; ++type) {
+    const Index above = module.types[type].supertype;
+    Index& next = above == kNone ? next_on_top : next_below[above];
+    type_number.push_back(next);
+    next_below[type] = next + 1;
+    next += subtype_count[type] + 1;
+  }
+}
+
+bool Plan::takes_words(Index type) const {
+  return module.uses_gc() && fits_words(module.types[type], word_count);
+}
+
+// The results agree, or the tail call would not be valid.
+bool Plan::can_jump(Index caller_type, Index callee_type) const {
+  if (!module.uses_gc()) return caller_type == callee_type;
+  return (takes_words(caller_type) && takes_words(callee_type)) ||
+         std::ranges::equal(module.types[caller_type].params, module.types[callee_type].params, {},
+                            &ir::ValueType::type, &ir::ValueType::type);
 }
 
 void Plan::split() {

@@ -28,21 +28,40 @@ struct Plan {
   std::vector<bool> makes_tail_calls;
   std::vector<ir::Index> func_slot;  // in the instance's `funcs`, or kNone
 
+  // For each type. Those below a type have the numbers that follow its own.
+  std::vector<ir::Index> type_number;
+  std::vector<ir::Index> subtype_count;
+
   ir::Index func_slot_count = 0;
+  ir::Index own_func_count = 0;  // the last of those slots, after the imports
+  std::size_t word_count = 0;    // see takes_words
   std::size_t tail_value_count = 0;
   std::vector<std::uint32_t> data_start;  // of each segment
   bool has_guarded_memory = false;
 
-  // Whether functions take the base of memory 0 as a parameter, which keeps it in a register.
+  // Whether functions take the base of memory 0 as a parameter, which keeps it in a register. Code
+  // with objects has better uses for that.
   [[nodiscard]] bool passes_memory() const {
-    return !module.memories.empty() && module.memories[0].guarded;
+    return !module.memories.empty() && module.memories[0].guarded && !module.uses_gc();
   }
+
+  // Whether an indirect call finds a smelt_slot, whose code takes the module's own convention.
+  [[nodiscard]] bool calls_slot(const ir::Inst& call) const {
+    return module.uses_gc() || (call.table != ir::kNone && module.tables[call.table].constant);
+  }
+
+  // C can promise a jump only between equal prototypes, and languages with GC make tail calls
+  // between all kinds. So there a function that makes any takes `word_count` pointers, if its
+  // parameters fit in those.
+  [[nodiscard]] bool takes_words(ir::Index type) const;
+  [[nodiscard]] bool can_jump(ir::Index caller_type, ir::Index callee_type) const;
 
   // Whether a unit has the function, or a copy of it, to itself.
   [[nodiscard]] bool is_static(ir::Index function, ir::Index unit) const;
 
  private:
   void survey_functions(const analysis::CallGraph& graph);
+  void number_types();
   void split();
   void split_tier(ir::Tier tier, std::size_t unit_size);
   void split_evenly();

@@ -36,13 +36,19 @@ class Stems {
   std::map<std::string, Index> uses_;
 };
 
-std::vector<std::string> type_stems(const ir::Types& types) {
+std::vector<std::string> type_stems(const ir::Module& module) {
   constexpr std::size_t kLongest = 32;
+  const ir::Types& types = module.types;
   Stems stems;
   std::vector<std::string> result;
   for (const ir::DefinedType& type : types) {
+    const auto named = module.type_names.find(type.declared_as);
+    if (type.code_length == 0 && named != module.type_names.end()) {
+      result.push_back(stems.for_name(named->second));
+      continue;
+    }
     std::string code = types.code(type);
-    const bool is_plain = code.size() <= kLongest && code.find_first_of("!(") == std::string::npos;
+    const bool is_plain = code.size() <= kLongest && code.find_first_of("!({") == std::string::npos;
     if (code.starts_with(':')) code.insert(0, "void");
     if (code.ends_with(':')) code += "void";
     std::ranges::replace(code, ':', '_');
@@ -54,7 +60,7 @@ std::vector<std::string> type_stems(const ir::Types& types) {
 }  // namespace
 
 Symbols::Symbols(const ir::Module& module, bool is_kept)
-    : functions(module.functions.size()), types(type_stems(module.types)) {
+    : functions(module.functions.size()), types(type_stems(module)) {
   Stems stems;
   for (const ir::Import& import : module.imports) {
     if (import.kind == ir::Kind::Func) functions[import.index] = stems.for_name(import.name);

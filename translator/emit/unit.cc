@@ -37,6 +37,11 @@ const char* c_type(Type type) {
   }
 }
 
+const char* c_type(const ir::Field& field) {
+  if (field.packed_size == 0) return c_type(field.type.type);
+  return field.packed_size == 1 ? "u8" : "u16";
+}
+
 const char* value_member(Type type) { return type == Type::Exn ? "ref" : to_text(type); }
 
 std::string parameter_list(const ir::Signature& signature, const Locals& names) {
@@ -148,6 +153,7 @@ std::string Unit::instance_definition() const {
   }
   for (Index i = 0; i < module.tags.size(); ++i) slot("smelt_tag", module.tags[i].imported, 'e', i);
   if (module.callback_table != ir::kNone) text += "  u64 callee;\n";
+  if (module.uses_gc()) text += "  smelt_allocator allocator;\n  const smelt_func* foreign;\n";
   array("smelt_func", "funcs", plan.func_slot_count);
   array("smelt_value", "tail_values", plan.tail_value_count);
   array("bool", "data_dropped", module.data.size());
@@ -225,21 +231,26 @@ std::string Unit::signature(Index type) {
 }
 
 std::string Unit::pointer_type(Index type, std::string_view kind, const std::string& result,
-                               std::string_view context) {
+                               const std::string& parameters) {
   std::string pointer = name_for_type(kind, type);
-  if (is_new(pointer)) {
-    sections_[kTypes] += fmt::format("typedef {} (*{})({}{});\n", result, pointer, context,
-                                     parameter_list(module.types[type]));
-  }
+  if (is_new(pointer))
+    sections_[kTypes] += fmt::format("typedef {} (*{})({});\n", result, pointer, parameters);
   return pointer;
 }
 
 std::string Unit::internal_pointer(Index type) {
-  return pointer_type(type, "code", own_result_type(type), context_parameters());
+  return pointer_type(type, "code", own_result_type(type),
+                      context_parameters() + parameter_list(module.types[type]));
 }
 
 std::string Unit::external_pointer(Index type) {
-  return pointer_type(type, "extern", result_type(type), "void* context");
+  return pointer_type(type, "extern", result_type(type),
+                      "void* context" + parameter_list(module.types[type]));
+}
+
+std::string Unit::jump_pointer(Index type) {
+  if (!plan.takes_words(type)) return internal_pointer(type);
+  return pointer_type(type, "jump", own_result_type(type), context_parameters() + word_list());
 }
 
 void Unit::define_helper(const std::string& head, const std::string& statements) {
@@ -285,21 +296,28 @@ std::string Unit::foreign_caller(Index type) {
 std::string Unit::type_number(Index type) {
   std::string identifier = name_for_type("number", type);
   if (is_new(identifier))
-    sections_[kTypes] += fmt::format("enum {{ {} = {} }};\n", identifier, type + 1);
+    sections_[kTypes] += fmt::format("enum {{ {} = {} }};\n", identifier, plan.type_number[type] + 1);
   return identifier;
+}
+
+// Code for a smelt_slot, which calls the smelt_func that the expression `func` gives.
+std::string Unit::slot_adapter(Index type, std::string_view kind, std::string_view func) {
+  std::string code = name_for_type(kind, type);
+  const std::string call =
+      fmt::format("{}({}{})", foreign_caller(type), func, argument_list(module.types[type]));
+  define_helper(fmt::format("static {} {}({}{})", own_result_type(type), code, context_parameters(),
+                            parameter_list(module.types[type])),
+                keep_result(type, call) + return_result(type));
+  return code;
 }
 
 std::string Unit::callback_slot(Index type) {
   std::string identifier = name_for_type("beyond", type);
   if (!is_new(identifier)) return identifier;
-  const std::string code = name_for_type("host", type);
-  const std::string call =
-      fmt::format("{}(callback_callee(&self->common, {}u, self->callee, {}){})",
-                  foreign_caller(type), module.tables[module.callback_table].limits.minimum,
-                  signature(type), argument_list(module.types[type]));
-  define_helper(fmt::format("static {} {}({}{})", own_result_type(type), code, context_parameters(),
-                            parameter_list(module.types[type])),
-                keep_result(type, call) + return_result(type));
+  const std::string code = slot_adapter(
+      type, "host",
+      fmt::format("callback_callee(&self->common, {}u, self->callee, {})",
+                  module.tables[module.callback_table].limits.minimum, signature(type)));
   sections_[kHelpers] +=
       fmt::format("static const smelt_slot {} = {{(smelt_code){}, 0}};\n", identifier, code);
   return identifier;
@@ -324,7 +342,41 @@ std::string Unit::body_head(Index function, const Locals& names) {
   return fmt::format("{} {}{} {}({}{})",
                      plan.is_static(function, number_) ? "static" : "SMELT_SHARED", attributes,
                      own_result_type(code.type), body_name(function), context_parameters(),
-                     parameter_list(module.types[code.type], names));
+                     plan.makes_tail_calls[function] && plan.takes_words(code.type)
+                         ? word_list()
+                         : parameter_list(module.types[code.type], names));
+}
+
+std::string Unit::word_list() const {
+  std::string text;
+  for (std::size_t i = 0; i < plan.word_count; ++i) text += fmt::format(", ref w{}", i);
+  return text;
+}
+
+std::string Unit::jump_arguments(Index type, std::vector<std::string> values) const {
+  if (plan.takes_words(type)) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (!module.types[type].params[i].is_reference())
+        values[i] = fmt::format("(ref)(uintptr_t)({})", values[i]);
+    }
+    values.resize(plan.word_count, "NULL");
+  }
+  std::string text;
+  for (const std::string& value : values) text += ", " + value;
+  return text;
+}
+
+// They are the parameters, or else the elements of an array of smelt_values.
+std::string Unit::body_arguments(Index function, std::string_view array) const {
+  const ir::Signature& signature = module.signature_of(function);
+  if (!plan.makes_tail_calls[function])
+    return array.empty() ? argument_list(signature) : value_list(signature.params, array);
+  std::vector<std::string> values;
+  for (std::size_t i = 0; i < signature.params.size(); ++i) {
+    values.push_back(array.empty() ? fmt::format("l{}", i)
+                                   : fmt::format("{}[{}].{}", array, i, value_member(signature.params[i].type)));
+  }
+  return jump_arguments(module.functions[function].type, std::move(values));
 }
 
 std::string Unit::body(Index function) {
@@ -350,7 +402,7 @@ std::string Unit::callable(Index function) {
   const std::string context = code.imported ? func(function) : context_arguments();
   std::string statements =
       frame_check(function) +
-      keep_result(code.type, fmt::format("{}({}{})", target, context, argument_list(signature)));
+      keep_result(code.type, fmt::format("{}({}{})", target, context, body_arguments(function)));
   if (plan.makes_tail_calls[function]) {
     statements += fmt::format(
         "  if (smelt_thread.tail_entry) {{\n"
@@ -396,7 +448,7 @@ std::string Unit::tail_entry(Index function) {
   if (!is_new(identifier)) return identifier;
   const Index type = module.functions[function].type;
   const std::string call = fmt::format("{}({}{})", body(function), context_from_instance(),
-                                       value_list(module.types[type].params, "values"));
+                                       body_arguments(function, "values"));
   define_helper(fmt::format("SMELT_HELPER void {}(void* context, smelt_value* values)", identifier),
                 fmt::format("  {}* self = context;\n", name("instance")) + frame_check(function) +
                     keep_result(type, call) + "  if (smelt_thread.tail_entry) return;\n" +
@@ -461,7 +513,7 @@ std::string Unit::text(std::string code) const {
   if (module.portable) file += "#define SMELT_PORTABLE\n";
   if (module.unchecked_stack != ir::kUsualUncheckedStack)
     file += fmt::format("#define SMELT_UNCHECKED_STACK {}\n", module.unchecked_stack);
-  file += "#include <smelt/code.h>\n";
+  file += module.uses_gc() ? "#include <smelt/objects.h>\n" : "#include <smelt/code.h>\n";
   for (const std::string& header : headers_) file += fmt::format("#include {}\n", header);
   file += "\n" + instance_definition();
   for (const std::string& section : sections_) {

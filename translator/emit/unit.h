@@ -24,6 +24,9 @@ using ir::Index;
 const char* c_type(ir::Type type);
 const char* value_member(ir::Type type);
 
+// How a field or an element is stored: "u8", "ref".
+const char* c_type(const ir::Field& field);
+
 // Whether the instance holds a pointer to the global's value.
 inline bool is_behind_pointer(const ir::Global& global) {
   return global.imported && global.is_mutable;
@@ -79,12 +82,25 @@ class Unit {
   std::string type_number(Index type);     // in a smelt_slot
   std::string callback_slot(Index type);   // a smelt_slot that calls the callback `self->callee`
 
+  // ---- Objects, and calls in a module with GC; see objects.cc ----
+
+  std::string object(Index type);       // a struct's C type
+  std::string object_type(Index type);  // the variable with its smelt_type
+  [[nodiscard]] std::string field_member(Index type, Index field) const;
+  std::string directs();                   // the instance's smelt_directs
+  std::string direct_list();               // the array in those
+  std::string foreign_direct(Index type);  // a smelt_direct that calls `self->foreign`
+
   // ---- Functions ----
 
   // The C function with the code.
   std::string body(Index function);
   [[nodiscard]] std::string body_name(Index function) const;
   [[nodiscard]] std::string body_head(Index function, const Locals& names = {});
+  // For the body of a function of this type that makes tail calls: a C type of pointer, and a list
+  // such as ", l0, l1".
+  std::string jump_pointer(Index type);
+  [[nodiscard]] std::string jump_arguments(Index type, std::vector<std::string> values) const;
   // What an ordinary call calls: the body, or a wrapper that checks for a large frame, makes the
   // tail calls that the body leaves, or calls an import.
   std::string callable(Index function);
@@ -125,7 +141,10 @@ class Unit {
   std::string own_result_type(Index type);  // of a function that only this module calls
   std::string call_func(Index type, std::string_view arguments);
   std::string pointer_type(Index type, std::string_view kind, const std::string& result,
-                           std::string_view context);
+                           const std::string& parameters);
+  std::string slot_adapter(Index type, std::string_view kind, std::string_view func);
+  [[nodiscard]] std::string body_arguments(Index function, std::string_view array = {}) const;
+  [[nodiscard]] std::string word_list() const;
   [[nodiscard]] std::string instance_definition() const;
   [[nodiscard]] std::string func_numbers() const;
   [[nodiscard]] std::string func_member(Index function) const;

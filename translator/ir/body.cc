@@ -4,6 +4,11 @@
 
 namespace smelt::ir {
 
+const char* name_of(Trap trap) {
+  constexpr const char* kNames[] = {"NULL_STRUCT", "NULL_ARRAY", "NULL_I31", "ARRAY_BOUNDS", "CAST"};
+  return kNames[static_cast<int>(trap)];
+}
+
 std::span<const Index> Body::targets(Index position) const {
   const Inst& inst = code[position];
   if (inst.op == Op::Br || inst.op == Op::BrIf) return {&inst.label, 1};

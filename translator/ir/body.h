@@ -52,6 +52,22 @@ constexpr std::uint64_t thousandths_of(Hint measured) {
   return static_cast<std::uint64_t>(measured) - static_cast<std::uint64_t>(Hint::Measured);
 }
 
+// Why a Require traps.
+// NOLINTNEXTLINE(performance-enum-size)
+enum class Trap : std::uint64_t { NullStruct, NullArray, NullI31, ArrayBounds, Cast };
+
+// As in <smelt/rt.h>, without its prefix.
+const char* name_of(Trap trap);
+
+// What a RefTest asks. If the heap is Defined, the type is the instruction's `object`.
+struct Cast {
+  Heap heap;
+  bool null_passes;
+  bool may_be_null;  // these two are what is known of the operand
+  bool may_be_i31;
+  std::uint32_t unused;
+};
+
 // A large module has tens of millions of these, so one takes 24 bytes. It has two fields, each with
 // a name for each of its meanings. ops.def says which an operation uses.
 struct Inst {
@@ -75,6 +91,7 @@ struct Inst {
     Index tag;
     Index member;    // a position among a call's results or an exception's values
     Index counter;   // the first of a Count's, among the module's
+    Index object;    // in Module::types
     Index expected;  // if not 0, one more than the operand that a branch table mostly has
   };
   union {
@@ -91,7 +108,10 @@ struct Inst {
     std::uint64_t closes_cycle;  // the call may be a recursive one
     std::uint64_t shortcut;      // if not 0, one more than the label that control goes on to
     std::uint64_t last_way;      // a Count's operand picks its counter, up to this one
+    std::uint64_t field;         // of a struct
     Hint hint;
+    Trap trap;
+    Cast cast;
   };
 
   void mark(Access as, Reason because) {

@@ -40,12 +40,12 @@ struct Encoding {
   std::string_view text;
   Code code = Code::Numeric;
   std::string_view immediates;
-  Op op = Op::Gc;  // for Numeric and Access
+  Op op = Op::Const;  // for Numeric and Access
   // For Access.
   std::string_view signature;
   std::uint8_t size = 0;
   Form form = Form::Plain;
-  Op helper = Op::Gc;
+  Op helper = Op::Const;
 
   Feature feature = Feature::Core;
 };

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "translator/ir/body.h"
@@ -42,7 +43,7 @@ struct Limits {
 struct ConstStep {
   Op op = Op::Const;
   Type type = Type::None;
-  std::uint64_t bits = 0;  // a constant, or the index of a global or function
+  std::uint64_t bits = 0;  // a constant, or an index: of a global, a function, or in `constants`
   Vector vector = {};      // a v128 constant
 };
 using ConstExpr = std::vector<ConstStep>;
@@ -150,7 +151,11 @@ struct Module {
   std::vector<Tag> tags;
   std::vector<ElementSegment> elements;
   std::vector<DataSegment> data;
+  std::vector<Body> constants;  // the constant expressions with GC, each as code without branches
   Index start = kNone;
+  // From the name section, by DefinedType::declared_as and the field's position.
+  std::map<Index, std::string> type_names;
+  std::map<std::pair<Index, Index>, std::string> field_names;
   SourceMap source;
   Features features;  // of its instructions; and GC, wherever that is used
 
@@ -163,6 +168,7 @@ struct Module {
   bool traps_unknown_imports = false;
   bool uses_exceptions = false;
   bool interruptible = false;
+  bool collects_always = false;
   bool portable = false;                                 // the C must suit every machine
   std::uint32_t unchecked_stack = kUsualUncheckedStack;  // what a call may use before a check
   bool quick = false;                                    // nothing is optimised
@@ -171,8 +177,16 @@ struct Module {
   Index counter_count = 0;
   unsigned threads = 1;  // that may work on it at once
 
-  [[nodiscard]] const Signature& signature_of(Index function) const {
+  [[nodiscard]] const DefinedType& signature_of(Index function) const {
     return types[functions[function].type];
+  }
+
+  [[nodiscard]] bool uses_gc() const { return features.has(Feature::Gc); }
+
+  // What an instruction on a struct's field or an array's elements accesses.
+  [[nodiscard]] const Field& field_of(const Inst& inst) const {
+    const DefinedType& type = types.at(inst.object);
+    return type.fields.at(type.form == Heap::Struct ? inst.field : 0);
   }
 };
 

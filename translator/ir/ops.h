@@ -53,6 +53,8 @@ inline constexpr Flags kI64Lanes = 1U << 24;
 inline constexpr Flags kF32Lanes = 1U << 25 | kI32Lanes;
 inline constexpr Flags kF64Lanes = 1U << 26 | kI64Lanes;
 
+inline constexpr Flags kAllocates = 1U << 27 | kWrites | kTraps;  // and so may collect
+
 struct OpInfo {
   std::string_view text;
   std::string_view fields;

@@ -27,7 +27,7 @@ constexpr NumberField kFields[] = {
     {"tag", " tag=", false},        {"member", " member=", false}, {"bits", " ", true},
     {"offset", "+", true},          {"lane", " lane=", true},      {"signature", " type=", true},
     {"segment", " segment=", true}, {"source", " source=", true},  {"counter", " c", false},
-    {"last_way", " last=", true},
+    {"last_way", " last=", true}, {"object", " type=", false}, {"field", " field=", true},
 };
 
 std::string field_text(const Body& body, const Inst& inst, std::string_view name) {
@@ -41,6 +41,12 @@ std::string field_text(const Body& body, const Inst& inst, std::string_view name
   if (name == "hint" && inst.hint >= Hint::Measured)
     return fmt::format(" taken={}/1000", thousandths_of(inst.hint));
   if (name == "hint") return kHintNames[static_cast<int>(inst.hint)];
+  if (name == "trap") return fmt::format(" {}", name_of(inst.trap));
+  if (name == "cast") {
+    return fmt::format("{} {}", inst.cast.null_passes ? " null" : "",
+                       inst.cast.heap == Heap::Defined ? fmt::format("type={}", inst.object)
+                                                       : std::string(name_of(inst.cast.heap)));
+  }
   if (name == "is_bounded") return inst.is_bounded != 0 ? " bounded" : "";
   if (name == "closes_cycle") return inst.closes_cycle != 0 ? " recursive" : "";
   if (name == "table" && inst.table == kNone) return "";

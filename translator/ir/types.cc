@@ -1,5 +1,10 @@
 #include "translator/ir/types.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/SHA256.h>
+
 #include <algorithm>
 #include <string_view>
 #include <utility>
@@ -10,47 +15,55 @@ namespace {
 constexpr std::string_view kHeapNames[] = {"bot",      "",       "func",  "nofunc", "extern",
                                            "noextern", "exn",    "noexn", "any",    "eq",
                                            "i31",      "struct", "array", "none"};
+constexpr std::string_view kHeapLetters = "--rRxXeEaqjsyn";
 
-// Writes a group so that two are equal exactly when their keys are.
-class Key {
+// Hashes a group so that two are equal, in any modules, exactly when their digests are. Modules that
+// were translated earlier hold such digests, so what goes into one can never change.
+class GroupHash {
  public:
-  explicit Key(Index first) : first_(first) {}
+  explicit GroupHash(const Types& earlier) : earlier_(earlier) {}
 
   void add(const DefinedType& type) {
-    for (const std::size_t number :
-         {static_cast<std::size_t>(type.form), static_cast<std::size_t>(type.is_final),
-          type.params.size(), type.results.size(), type.fields.size()}) {
-      add(static_cast<Index>(number));
-    }
-    add(type.supertype == kNone ? kNone : relative(type.supertype));
+    text_ += {kHeapLetters[static_cast<int>(type.form)], type.is_final ? 'F' : 'O'};
+    if (type.supertype != kNone) add_defined(type.supertype);
     for (const ValueType value : type.params) add(value);
+    text_ += ':';
     for (const ValueType value : type.results) add(value);
     for (const Field& field : type.fields) {
       add(field.type);
-      text += static_cast<char>(2 * field.packed_size + (field.is_mutable ? 1 : 0));
+      text_ += static_cast<char>('0' + 2 * field.packed_size + (field.is_mutable ? 1 : 0));
+    }
+    text_ += ';';
+    hash_.update(std::exchange(text_, {}));
+  }
+
+  std::string finish() {
+    const auto bytes = hash_.final();
+    return {bytes.begin(), bytes.end()};
+  }
+
+ private:
+  void add_defined(Index type) {
+    if (type >= earlier_.size()) {
+      text_ += fmt::format("({})", type - earlier_.size());
+    } else {
+      text_.append("{").append(earlier_[type].digest.begin(), earlier_[type].digest.end());
     }
   }
 
-  std::string text;
-
- private:
-  [[nodiscard]] Index relative(Index type) const {
-    return type < first_ ? 2 * type : 2 * (type - first_) + 1;
-  }
-  void add(Index number) { text.append(reinterpret_cast<const char*>(&number), sizeof number); }
   void add(ValueType value) {
-    text += static_cast<char>(value.type);
-    if (!value.is_reference()) return;
-    text += static_cast<char>(2 * static_cast<int>(value.heap) + (value.nullable ? 1 : 0));
-    if (value.heap == Heap::Defined) add(relative(value.index));
+    text_ += value.is_reference() ? (value.nullable ? '?' : '!') : letter_of(value.type);
+    if (value.is_reference()) text_ += kHeapLetters[static_cast<int>(value.heap)];
+    if (value.heap == Heap::Defined) add_defined(value.index);
   }
 
-  Index first_;
+  const Types& earlier_;
+  llvm::SHA256 hash_;
+  std::string text_;
 };
 
-bool is_bottom(Heap heap) {
-  return heap == Heap::NoFunc || heap == Heap::NoExtern || heap == Heap::NoExn ||
-         heap == Heap::None;
+std::string digest_text(const DefinedType& type) {
+  return fmt::format("{{{:02x}}}", fmt::join(type.digest, ""));
 }
 
 }  // namespace
@@ -74,6 +87,8 @@ unsigned size_of(Type type) {
   }
 }
 
+std::string_view name_of(Heap heap) { return kHeapNames[static_cast<int>(heap)]; }
+
 const char* to_text(Type type) {
   switch (type) {
     case Type::None: return "none";
@@ -96,12 +111,17 @@ char letter_of(Type type) { return "-iIfFvrewV-"[static_cast<int>(type)]; }
 // ---- Equality ----
 
 Index Types::add_group(std::vector<DefinedType> group) {
-  Key key(size());
-  for (const DefinedType& type : group) key.add(type);
-  const auto [entry, is_new] = groups_.try_emplace(std::move(key.text), size());
+  GroupHash hash(*this);
+  for (const DefinedType& type : group) hash.add(type);
+  const auto [entry, is_new] = groups_.try_emplace(hash.finish(), size());
   if (!is_new) return entry->second;
   if (group.size() == 1) group[0].code_length = code_length_of(group[0]);
-  for (DefinedType& type : group) types_.push_back(std::move(type));
+  for (DefinedType& type : group) {
+    llvm::SHA256 member;
+    member.update(entry->first + std::to_string(size() - entry->second));
+    std::copy_n(member.final().begin(), type.digest.size(), type.digest.begin());
+    types_.push_back(std::move(type));
+  }
   return entry->second;
 }
 
@@ -114,7 +134,6 @@ std::uint64_t Types::code_length_of(const DefinedType& type) const {
   for (const auto* list : {&type.params, &type.results}) {
     for (const ValueType value : *list) {
       length += value.is_reference() && !value.nullable ? 2 : 1;
-      if (value.is_reference() && !predates_gc(value.heap)) return 0;
       if (value.heap != Heap::Defined) continue;
       if (value.index >= size() || types_[value.index].code_length == 0) return 0;
       length += types_[value.index].code_length + 1;
@@ -128,6 +147,12 @@ std::uint64_t Types::code_length_of(const DefinedType& type) const {
 bool Types::is_subtype(Index given, Index wanted) const {
   while (given != kNone && given > wanted) given = types_[given].supertype;
   return given == wanted;
+}
+
+Index Types::depth_of(Index type) const {
+  Index depth = 0;
+  while ((type = types_[type].supertype) != kNone) ++depth;
+  return depth;
 }
 
 Heap Types::top_of(ValueType reference) const {
@@ -179,11 +204,17 @@ bool Types::extends(const DefinedType& given, const DefinedType& wanted) const {
 void Types::append_code(std::string& text, ValueType type) const {
   if (type.is_reference() && !type.nullable) text += '!';
   if (type.heap != Heap::Defined) {
-    text += type.heap == Heap::Extern ? 'x' : letter_of(type.type);
+    text += type.is_reference() ? kHeapLetters[static_cast<int>(type.heap)] : letter_of(type.type);
+    return;
+  }
+  const DefinedType& target = types_[type.index];
+  if (target.code_length == 0) {
+    text += target.form == Heap::Func ? 'c' : kHeapLetters[static_cast<int>(target.form)];
+    text += digest_text(target);
     return;
   }
   text += '(';
-  if (types_[type.index].code_length != 0) append_code(text, types_[type.index]);
+  append_code(text, target);
   text += ')';
 }
 
@@ -205,9 +236,20 @@ std::string Types::code(const Signature& signature) const {
   return text;
 }
 
+std::string Types::code(const DefinedType& type) const {
+  std::string text = type.code_length == 0 ? digest_text(type) : "";
+  append_code(text, type);
+  return text;
+}
+
+std::string Types::code(const Field& field) const {
+  if (field.packed_size == 0) return code(field.type);
+  return field.packed_size == 1 ? "b" : "h";
+}
+
 std::string Types::text(ValueType type) const {
   if (!type.is_reference()) return to_text(type.type);
-  std::string heap(kHeapNames[static_cast<int>(type.heap)]);
+  std::string heap(name_of(type.heap));
   if (type.heap == Heap::Defined) {
     const DefinedType& target = types_[type.index];
     heap = target.code_length != 0 ? "(" + code(target) + ")" : std::to_string(target.declared_as);

@@ -1,10 +1,12 @@
 // Types of values, and the types that a module defines (specification, sections 2.3 and 3.3).
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace smelt::ir {
@@ -72,6 +74,9 @@ struct Field {
   ValueType type;
   std::uint8_t packed_size = 0;  // 1 or 2 for an i32 that is stored in fewer bytes
   bool is_mutable = false;
+
+  // An object holds an exception in a box, which is an ordinary reference.
+  [[nodiscard]] Type stored_type() const { return type.is_exception() ? Type::Ref : type.type; }
 };
 
 // A function's type is its signature, and the other forms have an empty one.
@@ -82,8 +87,10 @@ struct DefinedType : Signature {
   bool is_final = true;
   Index declared_as = kNone;  // its first index in the module's own type section
 
-  // The length of Types::code, which only a function type of WebAssembly without GC has. Else 0.
+  // The length of Types::code, for a function type that is spelt out in full. Any other type has 0,
+  // and is known by its digest, which is the same in every module that defines the type.
   std::uint64_t code_length = 0;
+  std::array<std::uint8_t, 24> digest = {};
 };
 
 // A module's defined types, without duplicates: two types are the same exactly when their indices
@@ -114,6 +121,10 @@ class Types {
   // The runtime's spelling, see <smelt/rt.h>: "i", "!x", "(i:i)"; and "iI:f".
   [[nodiscard]] std::string code(ValueType type) const;
   [[nodiscard]] std::string code(const Signature& signature) const;
+  [[nodiscard]] std::string code(const DefinedType& type) const;
+  [[nodiscard]] std::string code(const Field& field) const;
+
+  [[nodiscard]] Index depth_of(Index type) const;  // the number of its supertypes
 
   // As in the text format: "i32", "(func (param i32 i64) (result f32))".
   [[nodiscard]] std::string text(ValueType type) const;
@@ -125,12 +136,20 @@ class Types {
   void append_code(std::string& text, const Signature& signature) const;
 
   std::vector<DefinedType> types_;
-  std::map<std::string, Index> groups_;  // by their structure, which could be made to hash alike
+  std::map<std::string, Index> groups_;  // by their digests
 };
 
 // Whether WebAssembly has this kind of reference even without garbage collection.
 inline bool predates_gc(Heap heap) {
   return heap == Heap::Func || heap == Heap::Extern || heap == Heap::Exn || heap == Heap::Defined;
+}
+
+// As in the text format. Empty for Defined.
+std::string_view name_of(Heap heap);
+
+inline bool is_bottom(Heap heap) {
+  return heap == Heap::NoFunc || heap == Heap::NoExtern || heap == Heap::NoExn ||
+         heap == Heap::None;
 }
 
 // In bytes, on a 64-bit host.

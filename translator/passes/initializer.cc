@@ -2,6 +2,7 @@
 // tables, load and drop the active segments in order, and call the start function. A trap part of
 // the way through leaves the earlier steps done, as the specification has it.
 #include <algorithm>
+#include <utility>
 
 #include "translator/passes/passes.h"
 
@@ -10,7 +11,28 @@ namespace {
 
 using namespace ir;
 
-Value evaluate(Body& body, const ConstExpr& expr) {
+// Objects can make the globals' code as long as the module's own, and it runs only once.
+constexpr Index kLongestPart = 400;
+
+Value copy_constant(Body& body, const Body& constant) {
+  const Value first = body.size();
+  std::vector<Value> operands;
+  for (Index i = 0; i + 1 < constant.size(); ++i) {
+    Inst inst = constant[i];
+    inst.origin = 0;
+    if (inst.has_vector()) {
+      body.v128(constant.vectors[inst.vector]);
+      continue;
+    }
+    operands.clear();
+    for (const Value operand : constant.args(i)) operands.push_back(first + operand);
+    body.add(inst, operands);
+  }
+  return first + constant.arg(constant.size() - 1, 0);
+}
+
+Value evaluate(const Module& module, Body& body, const ConstExpr& expr) {
+  if (expr[0].op == Op::Computed) return copy_constant(body, module.constants[expr[0].bits]);
   std::vector<Value> stack;
   for (const ConstStep& step : expr) {
     if (step.op == Op::Const) {
@@ -28,17 +50,30 @@ Value evaluate(Body& body, const ConstExpr& expr) {
   return stack.at(0);
 }
 
-void initialize_globals_and_tables(const Module& module, Body& body) {
+void initialize_globals(Module& module, Body& body) {
+  Body part;
   for (Index i = 0; i < module.globals.size(); ++i) {
-    if (module.globals[i].imported) continue;
-    body.add({.op = Op::GlobalSet, .access = Access::Safe, .global = i},
-             {evaluate(body, module.globals[i].init)});
+    Body& out = module.uses_gc() ? part : body;
+    if (!module.globals[i].imported) {
+      out.add({.op = Op::GlobalSet, .access = Access::Safe, .global = i},
+              {evaluate(module, out, module.globals[i].init)});
+    }
+    if (part.size() < (i + 1 < module.globals.size() ? kLongestPart : 1)) continue;
+    part.add({.op = Op::Return});
+    body.add({.op = Op::Call, .function = static_cast<Index>(module.functions.size())});
+    module.functions.push_back({.type = module.types.add({}),
+                                .name = "initialize_globals",
+                                .body = std::exchange(part, {}),
+                                .tier = Tier::Unoptimized});
   }
+}
+
+void initialize_tables(const Module& module, Body& body) {
   for (Index i = 0; i < module.tables.size(); ++i) {
     const Table& table = module.tables[i];
     if (table.init.empty() || table.constant) continue;
     body.add({.op = Op::TableFill, .table = i},
-             {body.i64(0), evaluate(body, table.init), body.i64(table.limits.minimum)});
+             {body.i64(0), evaluate(module, body, table.init), body.i64(table.limits.minimum)});
   }
 }
 
@@ -48,7 +83,7 @@ void load_elements(const Module& module, Body& body) {
     if (segment.mode == SegmentMode::Passive) continue;
     if (segment.mode == SegmentMode::Active && !module.tables[segment.table].constant) {
       body.add({.op = Op::TableInit, .table = segment.table, .segment = i},
-               {evaluate(body, segment.offset), body.i32(0), body.i32(segment.items.size())});
+               {evaluate(module, body, segment.offset), body.i32(0), body.i32(segment.items.size())});
     }
     body.op(Op::ElemDrop, {}, i);
   }
@@ -70,7 +105,7 @@ void load_data(const Module& module, Body& body) {
     }
     if (first.mode == SegmentMode::Active) {
       body.add({.op = Op::MemoryInit, .memory = first.memory, .segment = i},
-               {evaluate(body, first.offset), body.i32(0), body.i32(first.bytes.size())});
+               {evaluate(module, body, first.offset), body.i32(0), body.i32(first.bytes.size())});
       body.op(Op::DataDrop, {}, i);
     }
     ++i;
@@ -85,7 +120,8 @@ void add_initializer(Module& module, Counts& /*counts*/) {
   if (module.quick) function.tier = Tier::Unoptimized;
 
   Body& body = function.body;
-  initialize_globals_and_tables(module, body);
+  initialize_globals(module, body);
+  initialize_tables(module, body);
   load_elements(module, body);
   load_data(module, body);
   if (module.start != kNone) body.add({.op = Op::Call, .function = module.start});

@@ -12,6 +12,9 @@
 //
 // Fences hide earlier stores from the compiler and pins stop vectorisation, so stores are plain
 // where there is something to gain: in loops that cannot fault, and in runs of several.
+//
+// A store to an object is always plain. A module with objects seldom touches its memory, so there
+// each Checked access gets a Fence on both sides.
 #include <algorithm>
 
 #include "translator/analysis/loop_forest.h"
@@ -139,12 +142,24 @@ class Orderer {
   State state_;
 };
 
+Body fence_checked_accesses(const Body& body) {
+  Rewriter rewriter(body);
+  for (Index i = 0; i < body.size(); ++i) {
+    const bool is_checked = has(body[i].op, kAccesses) && body[i].access == Access::Checked;
+    if (is_checked) rewriter.out.op(Op::Fence);
+    rewriter.copy(i);
+    if (is_checked) rewriter.out.op(Op::Fence);
+  }
+  return rewriter.finish();
+}
+
 }  // namespace
 
 void order_accesses(Module& module, Counts& counts) {
   const bool can_fault = std::ranges::any_of(module.memories, &Memory::guarded);
   for_bodies_down_to(Tier::Unoptimized, module, [&](Index, Body& body) {
     if (can_fault) body = Orderer(body).run(counts);
+    if (can_fault && module.uses_gc()) body = fence_checked_accesses(body);
     for (Inst& inst : body.code) {
       if (!has(inst.op, kAccesses) || inst.access == Access::Checked) continue;
       // Another thread can change shared memory, so each access must happen exactly once.

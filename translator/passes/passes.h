@@ -74,6 +74,8 @@ void find_constant_tables(ir::Module& module, Counts& counts);
 void find_cold_functions(ir::Module& module, Counts& counts);
 void simplify(ir::Module& module, Counts& counts);
 void make_calls_direct(ir::Module& module, Counts& counts);
+void prove_casts(ir::Module& module, Counts& counts);
+void dissolve_objects(ir::Module& module, Counts& counts);
 void recover_multiplication(ir::Module& module, Counts& counts);
 void expand_bulk_operations(ir::Module& module, Counts& counts);
 void check_frames(ir::Module& module, Counts& counts);

@@ -24,6 +24,8 @@ constexpr Pass kPasses[] = {
     {"cold", passes::find_cold_functions, "leave functions unoptimised that run only a few times"},
     {"simplify", passes::simplify, "turn locals into values and fold constants"},
     {"calls", passes::make_calls_direct, "call directly where a table leaves no choice"},
+    {"casts", passes::prove_casts, "remove casts, null checks and reads whose answers are known"},
+    {"escapes", passes::dissolve_objects, "keep objects that never escape in variables"},
     {"multiply", passes::recover_multiplication, "recover 128-bit products from 32-bit halves"},
     {"bulk", passes::expand_bulk_operations, "expand short memory.copy and memory.fill"},
     {"frames", passes::check_frames, "check the stack frame and pointer parameters on entry"},
@@ -56,6 +58,7 @@ void passes::configure(ir::Module& module, const OptimizeOptions& options) {
   module.portable = options.bounds == Bounds::Explicit;
   if (options.small_stack) module.unchecked_stack = 1U << 10;
   module.interruptible = options.interruptible;
+  module.collects_always = options.collects_always;
   module.traps_unknown_imports = options.traps_unknown_imports;
   module.allows_machine_code = options.machine_code;
   module.part_size = options.part_size;

@@ -68,6 +68,12 @@ void find_constant_tables(Module& module, Counts& counts) {
         (has_callbacks || std::ranges::any_of(*table.constant, imported))) {
       table.constant.reset();
     }
+    // What is imported may have a subtype of the declared type, which a call may then ask for.
+    const auto is_open = [&](Index f) { return imported(f) && !module.signature_of(f).is_final; };
+    if (table.constant && module.uses_gc() &&
+        (has_callbacks || std::ranges::any_of(*table.constant, is_open))) {
+      table.constant.reset();
+    }
     if (table.constant) counts.add("tables made constant");
   }
 }

@@ -44,16 +44,15 @@ class Decoder {
 
   bool needs_data_count = true;
 
-  ir::Module run(bool allow_gc) {
+  ir::Module run() {
     read_header();
     while (!whole_.done()) read_section();
     expect_count(body_count_, function_count_, "function bodies");
     if (context_.data_count) expect_count(data_count_, *context_.data_count, "data segments");
     if (invalid_) throw InvalidModule(*invalid_);
-    if (context_.first_use_of_gc && !allow_gc)
-      refuse(ModuleError::Kind::UsesGc, *context_.first_use_of_gc, kUsesGc);
 
     if (names_) read_names(*names_, module_);
+    module_.globals.insert(module_.globals.end(), computed_items_.begin(), computed_items_.end());
     read_dwarf(dwarf_, module_);
     for (const ir::Export& item : module_.exports) {
       if (item.kind == Kind::Func && module_.functions[item.index].name.empty())
@@ -232,6 +231,14 @@ class Decoder {
 
   // ---- Segments ----
 
+  // An item is computed once, as the instance starts. So one with GC becomes a global of its own.
+  ir::ConstStep element_item(Cursor at, ValueType type) {
+    ir::ConstExpr expr = constant(at, type);
+    if (expr.back().op != ir::Op::Computed) return expr.back();
+    computed_items_.push_back({.type = type, .init = std::move(expr)});
+    return {ir::Op::GlobalGet, type.type, module_.globals.size() + computed_items_.size() - 1};
+  }
+
   void read_elements() {
     constexpr unsigned kNotActive = 1, kExplicit = 2, kExpressions = 4;
     const std::uint32_t flags = in_.u32("an element segment's flags");
@@ -264,7 +271,7 @@ class Decoder {
       validate([&] {
         if (!has_expressions) context_.declare(function);
         segment.items.push_back(has_expressions
-                                    ? constant(item, type).back()
+                                    ? element_item(item, type)
                                     : ir::ConstStep{ir::Op::RefFunc, ir::Type::Ref, function});
       });
     }
@@ -341,6 +348,7 @@ class Decoder {
   std::optional<InvalidModule> invalid_;
   std::optional<Cursor> names_;
   Dwarf dwarf_;
+  std::vector<ir::Global> computed_items_;  // which code must not be able to name
   bool has_hints_ = false;
   std::set<std::string_view> export_names_;  // not hashed, since names can be chosen to collide
   Index imported_functions_ = 0;
@@ -351,12 +359,12 @@ class Decoder {
 
 }  // namespace
 
-ir::Module decode(std::string_view bytes, bool allow_gc) { return Decoder(bytes).run(allow_gc); }
+ir::Module decode(std::string_view bytes) { return Decoder(bytes).run(); }
 
-ir::Module decode_assembled(std::string_view bytes, bool allow_gc) {
+ir::Module decode_assembled(std::string_view bytes) {
   Decoder decoder(bytes);
   decoder.needs_data_count = false;
-  return decoder.run(allow_gc);
+  return decoder.run();
 }
 
 }  // namespace smelt::read

@@ -35,14 +35,11 @@ class InvalidModule : public ModuleError {
   Site site;
 };
 
-inline constexpr const char* kUsesGc =
-    "the module uses garbage collection (GC) or its recursive types, which smelt does not support";
-
 // Throws ModuleError. A module that is both malformed and invalid is malformed.
-ir::Module decode(std::string_view bytes, bool allow_gc = false);
+ir::Module decode(std::string_view bytes);
 
 // The same for what was assembled from text, where naming data needs no data count section. wabt
 // leaves that out if there is no data, and the module is then invalid, not malformed.
-ir::Module decode_assembled(std::string_view bytes, bool allow_gc);
+ir::Module decode_assembled(std::string_view bytes);
 
 }  // namespace smelt::read

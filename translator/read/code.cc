@@ -43,10 +43,16 @@ ir::Body CodeValidator::function(Context& context, Index function, std::size_t s
   return body;
 }
 
-// Without control flow or variables, the lowered code is still in postfix order.
+// Without control flow, variables or GC, the lowered code is still in postfix order.
 ir::ConstExpr CodeValidator::constant(Context& context, ValueType type, InstructionReader& reader) {
   const ir::Signature signature = {{}, {type}};
-  const ir::Body body = CodeValidator(context, signature).run(reader);
+  CodeValidator validator(context, signature);
+  ir::Body body = validator.run(reader);
+  if (validator.has_gc_) {
+    context.add_size(body.code.size() + body.operands.size());
+    context.module.constants.push_back(std::move(body));
+    return {{Op::Computed, type.type, context.module.constants.size() - 1}};
+  }
   ir::ConstExpr expr;
   for (const Inst& inst : std::span(body.code).first(body.size() - 1)) {
     ir::ConstStep& step = expr.emplace_back();

@@ -82,13 +82,15 @@ class CodeValidator {
   void gc(const Instruction& it);
   void structure(const Instruction& it);
   void array(const Instruction& it);
+  void new_array(const Instruction& it, ValueType made);
+  void change_array(const Instruction& it, ValueType self);
   void cast(const Instruction& it);
-  void check_access(const ir::Field& field, bool is_extended) const;
-  // Takes operands of these types, and gives a value that stands in for the result.
-  void placeholder(ValueTypes operands, ValueType result);
-  void placeholder(std::initializer_list<ValueType> operands, ValueType result = {}) {
-    placeholder(ValueTypes(operands.begin(), operands.size()), result);
-  }
+  Value test(Operand reference, ValueType target);
+  void require(Value condition, ir::Trap trap);
+  Value non_null(Operand reference, ir::Trap trap);
+  Value checked_array(Operand array, Value index);
+  Value to_field(const ir::Field& field, Value value);
+  void push_field(const Instruction& it, const ir::Field& field, Value stored);
 
   Context& context_;
   const ir::Types& defined_;
@@ -97,6 +99,7 @@ class CodeValidator {
   Lowering code_;
   std::optional<ir::Index> function_;  // none for a constant expression
   std::size_t start_ = 0;
+  bool has_gc_ = false;
 
   std::vector<ValueType> locals_;
   // A local without a default has to be set before it is read, which counts to the end of a block.

@@ -36,17 +36,13 @@ class Context {
 
   std::size_t offset = 0;  // of what is being validated
   Site site;
-  std::optional<std::size_t> first_use_of_gc;
 
   [[noreturn]] void invalid(const std::string& cause) const;
   void require(bool condition, const char* problem) const {
     if (!condition) invalid(problem);
   }
 
-  void use(ir::Feature feature) {
-    module.features.add(feature);
-    if (feature == ir::Feature::Gc && !first_use_of_gc) first_use_of_gc = offset;
-  }
+  void use(ir::Feature feature) { module.features.add(feature); }
 
   template <typename Items>
   [[nodiscard]] const auto& item(const Items& items, ir::Index index, std::string_view what) const {

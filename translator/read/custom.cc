@@ -20,23 +20,40 @@ void read_item_names(Cursor names, std::vector<Item>& items) {
   }
 }
 
-void read_local_names(Cursor names, std::vector<ir::Function>& functions) {
-  for (std::uint32_t groups = names.count("functions"); groups > 0; --groups) {
-    const ir::Index function = names.u32("a function");
+// Calls `take(index, inner index, name)`.
+template <typename Take>
+void read_inner_names(Cursor names, const Take& take) {
+  for (std::uint32_t groups = names.count("groups of names"); groups > 0; --groups) {
+    const ir::Index outer = names.u32("an index");
     for (std::uint32_t left = names.count("names"); left > 0; --left) {
-      const ir::Index local = names.u32("a local");
-      const std::string_view name = names.name();
-      if (function < functions.size() && !name.empty())
-        functions[function].local_names[local] = name;
+      const ir::Index inner = names.u32("an index");
+      if (const std::string_view name = names.name(); !name.empty()) take(outer, inner, name);
     }
   }
 }
 
+void read_type_names(Cursor names, ir::Module& module) {
+  for (std::uint32_t left = names.count("names"); left > 0; --left) {
+    const ir::Index type = names.u32("a type");
+    if (const std::string_view name = names.name(); !name.empty()) module.type_names[type] = name;
+  }
+}
+
 void read_subsection(std::uint8_t kind, Cursor names, ir::Module& module) {
-  constexpr std::uint8_t kModule = 0, kFunctions = 1, kLocals = 2, kGlobals = 7;
+  constexpr std::uint8_t kModule = 0, kFunctions = 1, kLocals = 2, kTypes = 4, kGlobals = 7, kFields = 10;
   if (kind == kModule) module.name = names.name();
   if (kind == kFunctions) read_item_names(names, module.functions);
-  if (kind == kLocals) read_local_names(names, module.functions);
+  if (kind == kLocals) {
+    read_inner_names(names, [&](ir::Index function, ir::Index local, std::string_view name) {
+      if (function < module.functions.size()) module.functions[function].local_names[local] = name;
+    });
+  }
+  if (kind == kTypes) read_type_names(names, module);
+  if (kind == kFields) {
+    read_inner_names(names, [&](ir::Index type, ir::Index field, std::string_view name) {
+      module.field_names[{type, field}] = name;
+    });
+  }
   if (kind == kGlobals) read_item_names(names, module.globals);
 }
 

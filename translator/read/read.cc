@@ -94,11 +94,11 @@ bool has_replaced_bytes(std::string_view bytes) {
       symptom));
 }
 
-ir::Module read_binary(std::string_view bytes, bool allow_gc) {
+ir::Module read_binary(std::string_view bytes) {
   if (bytes.size() < kHeaderSize) refuse("the module is truncated: its header is incomplete");
   if (bytes[4] != 0 && bytes.substr(6, 2) == "\1\0"sv) refuse_component();
   try {
-    return read::decode(bytes, allow_gc);
+    return read::decode(bytes);
   } catch (const ModuleError&) {
     if (end_of_sections(bytes) == bytes.size()) throw;
     if (has_stray_newline(bytes)) {
@@ -188,7 +188,7 @@ ir::Module read_module(std::string_view bytes, const ReadOptions& options) {
     throw ModuleError(Kind::OverLimit, "", fmt::format("more than {} bytes", limits::kModuleBytes));
   }
   if (kMagic.starts_with(bytes.substr(0, kMagic.size())))
-    return read_binary(bytes, options.allow_gc);
+    return read_binary(bytes);
   if (bytes.starts_with("\xff\xfe")) return read_text(from_utf16(bytes.substr(2), false), options);
   if (bytes.starts_with("\xfe\xff")) return read_text(from_utf16(bytes.substr(2), true), options);
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);

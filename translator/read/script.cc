@@ -38,8 +38,8 @@ constexpr auto kModuleFields =
     std::to_array<std::string_view>({"type", "rec", "import", "func", "table", "memory", "global",
                                      "tag", "export", "start", "elem", "data"});
 
-constexpr auto kGcReferences = std::to_array<std::string_view>(
-    {"ref.host", "ref.any", "ref.eq", "ref.i31", "ref.struct", "ref.array"});
+constexpr std::array kAnyHeaps = {ir::Heap::Any, ir::Heap::Eq, ir::Heap::I31, ir::Heap::Struct,
+                                  ir::Heap::Array};
 
 bool is_one_of(std::string_view word, const auto& words) {
   return std::ranges::find(words, word) != words.end();
@@ -292,7 +292,7 @@ class CommandReader {
     while (!action.is_get && at(Token::Kind::Open)) {
       const ScriptValue& value = action.arguments.emplace_back(read_value());
       const auto is_pattern = [](const auto& lane) { return lane.nan != ScriptValue::Nan::No; };
-      if (value.kind == ScriptValue::Kind::NonNull ||
+      if (value.kind == ScriptValue::Kind::NonNull || value.kind == ScriptValue::Kind::Below ||
           std::ranges::any_of(value.lanes, is_pattern)) {
         throw ScriptSyntaxError(fmt::format("{} is a pattern, not an argument", value.text));
       }
@@ -328,13 +328,15 @@ class CommandReader {
   ScriptValue read_reference(std::string_view keyword) {
     ScriptValue value = {.kind = ScriptValue::Kind::NonNull, .type = Type::Ref};
     const std::string_view operand = at(Token::Kind::Atom) ? lexer_.next().text : "";
+    const auto* heap = std::ranges::find(kAnyHeaps, keyword.substr(4), [](ir::Heap it) { return name_of(it); });
     if (keyword == "ref.null") {
       value.kind = ScriptValue::Kind::Null;
-    } else if (keyword == "ref.extern" && !operand.empty()) {
-      value.kind = ScriptValue::Kind::Extern;
+    } else if (keyword == "ref.host" || (keyword == "ref.extern" && !operand.empty())) {
+      value.kind = keyword == "ref.host" ? ScriptValue::Kind::Host : ScriptValue::Kind::Extern;
       value.lanes = {{.bits = parse_integer(operand, 32)}};
-    } else if (is_one_of(keyword, kGcReferences)) {
-      value.kind = ScriptValue::Kind::Gc;
+    } else if (heap != kAnyHeaps.end()) {
+      value.kind = ScriptValue::Kind::Below;
+      value.heap = *heap;
     } else if (keyword != "ref.extern" && keyword != "ref.func" && keyword != "ref.exn") {
       throw ScriptSyntaxError(fmt::format("unknown reference '{}'", keyword));
     }

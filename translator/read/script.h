@@ -19,7 +19,8 @@ struct ScriptValue {
     Null,     // (ref.null ...)
     Extern,   // (ref.extern N), with N as its one lane
     NonNull,  // (ref.func), (ref.extern), (ref.exn)
-    Gc,       // a reference that only garbage collection has
+    Host,     // (ref.host N), which is that as an anyref
+    Below,    // (ref.struct) and its like: any anyref of the type `heap`
   };
   enum class Nan : std::uint8_t { No, Canonical, Arithmetic };
   struct Lane {
@@ -29,6 +30,7 @@ struct ScriptValue {
 
   Kind kind = Kind::Number;
   ir::Type type = ir::Type::None;
+  ir::Heap heap = ir::Heap::Any;
   unsigned lane_width = 64;  // in bits
   std::vector<Lane> lanes;
   std::string_view text;  // as in the script

@@ -197,8 +197,8 @@ std::string assemble_outside(std::string_view text, const Assembler& assembler,
     throw ModuleError(Kind::Malformed, place_of(error.loc), error.message);
   }
   if (uses_gc) {
-    throw ModuleError(Kind::UsesGc, surveyed.gc_place,
-                      fmt::format("{}; to inspect it, {}", kUsesGc, kInstallAssembler));
+    throw ModuleError(Kind::Unread, surveyed.gc_place,
+                      fmt::format("this text uses garbage collection (GC); {}", kInstallAssembler));
   }
   throw ModuleError(
       Kind::Malformed, place_of(error.loc),
@@ -225,10 +225,10 @@ std::string assemble(std::string_view text, const Assembler& assembler) {
 
 // An offset in a binary that the user never sees would only mislead.
 ir::Module decode_text(std::string_view text, const ReadOptions& options) {
-  if (const auto binary = quoted_binary(text)) return decode(*binary, options.allow_gc);
+  if (const auto binary = quoted_binary(text)) return decode(*binary);
   const std::string binary = assemble(text, options.assembler);
   try {
-    return decode_assembled(binary, options.allow_gc);
+    return decode_assembled(binary);
   } catch (const InvalidModule& error) {
     std::optional<wabt::Location> location;
     with_room(survey(text), [&] {
@@ -237,8 +237,7 @@ ir::Module decode_text(std::string_view text, const ReadOptions& options) {
     });
     throw ModuleError(error.kind(), location ? place_of(*location) : "", error.what());
   } catch (const ModuleError& error) {
-    const bool is_gc = error.kind() == Kind::UsesGc;
-    throw ModuleError(error.kind(), is_gc ? survey(text).gc_place : "", error.what());
+    throw ModuleError(error.kind(), "", error.what());
   }
 }
 

@@ -2,6 +2,7 @@
 #include "script_host.h"
 
 #include <inttypes.h>
+#include <smelt/gc.h>
 #include <smelt/threading.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -97,8 +98,9 @@ static smelt_name read_name(void) {
   return (smelt_name){bytes, length};
 }
 
-// Floats go by their bits, so that no NaN changes on the way.
-static void read_value(smelt_value* value) {
+// Floats go by their bits, so that no NaN changes on the way. Returns what keeps an anyref alive.
+static smelt_handle* read_value(smelt_instance* instance, smelt_value* value) {
+  smelt_handle* handle = NULL;
   char type = read_type();
   uint64_t low = read_number();
   uint64_t high = read_number();
@@ -107,8 +109,13 @@ static void read_value(smelt_value* value) {
     case 'f': value->i32 = (uint32_t)low; break;
     case 'v': value->v128 = (smelt_v128){low, high}; break;
     case 'r': value->ref = (void*)(uintptr_t)low; break;
+    case 'a':
+      if (smelt_to_anyref(smelt_guest_of(instance), (void*)(uintptr_t)low, &value->ref) == SMELT_OK)
+        smelt_handle_create(smelt_guest_of(instance), value->ref, &handle);
+      break;
     default: value->i64 = low;
   }
+  return handle;
 }
 
 // ---- Answers ----
@@ -128,7 +135,7 @@ __attribute__((format(printf, 1, 2))) static void answer(const char* format, ...
   answer_bytes(text, strlen(text));
 }
 
-static void print_value(char type, const void* object) {
+static void print_value(smelt_instance* instance, char type, const void* object) {
   uint32_t narrow = 0;
   uintptr_t reference = 0;
   uint64_t halves[2] = {0, 0};
@@ -136,6 +143,11 @@ static void print_value(char type, const void* object) {
     memcpy(&narrow, object, sizeof narrow);
   } else if (type == 'r') {
     memcpy(&reference, object, sizeof reference);
+  } else if (type == 'a') {
+    void* anyref = *(void* const*)object;
+    halves[1] = smelt_form_of(smelt_guest_of(instance), anyref);
+    if (halves[1] == SMELT_FORM_EXTERN) smelt_to_externref(smelt_guest_of(instance), anyref, &anyref);
+    reference = (uintptr_t)anyref;
   } else {
     memcpy(halves, object, type == 'v' ? sizeof halves : sizeof *halves);
   }
@@ -148,7 +160,8 @@ static void print_status(smelt_status status) {
   } else if (status == SMELT_TRAP_UNCAUGHT_EXCEPTION) {
     answer("exception");
   } else {
-    answer("%s %s", status < SMELT_EXITED ? "trap" : "error", smelt_status_text(status));
+    bool is_trap = status < SMELT_EXITED || status > SMELT_ERROR_RESOURCES;
+    answer("%s %s", is_trap ? "trap" : "error", smelt_status_text(status));
   }
 }
 
@@ -227,7 +240,8 @@ static void invoke(const script_instance* owner) {
   const smelt_export* which = read_export(owner);
   size_t argument_count = (size_t)read_number();
   smelt_value* values = resize(NULL, argument_count, sizeof *values);
-  for (size_t i = 0; i < argument_count; ++i) read_value(&values[i]);
+  smelt_handle** handles = (smelt_handle**)resize(NULL, argument_count, sizeof(smelt_handle*));
+  for (size_t i = 0; i < argument_count; ++i) handles[i] = read_value(owner->instance, &values[i]);
   size_t result_count = (size_t)read_number();
   values = resize(values, argument_count + result_count, sizeof *values);
 
@@ -238,8 +252,10 @@ static void invoke(const script_instance* owner) {
   }
   for (size_t i = 0; i < result_count; ++i) {
     char type = read_type();
-    if (status == SMELT_OK) print_value(type, &values[i]);
+    if (status == SMELT_OK) print_value(owner->instance, type, &values[i]);
   }
+  for (size_t i = 0; i < argument_count; ++i) smelt_handle_destroy(handles[i]);
+  free((void*)handles);
   free(values);
 }
 
@@ -248,7 +264,7 @@ static void get(const script_instance* owner) {
   char type = read_type();
   if (which == NULL) return;
   answer("ok");
-  print_value(type, smelt_instance_export(owner->instance, which).as.global.value);
+  print_value(owner->instance, type, smelt_instance_export(owner->instance, which).as.global.value);
 }
 
 // ---- Threads ----

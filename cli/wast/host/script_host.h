@@ -3,7 +3,8 @@
 //
 // It reads requests from standard input and answers each with one line on standard output. Numbers
 // are hexadecimal. A NAME is its length, then each of its bytes. VALUES are a count, then a TYPE
-// and the low and high 64 bits for each. A TYPE is i, I, f, F, v, or r for a reference.
+// and the low and high 64 bits for each. A TYPE is i, I, f, F, v, a for an anyref, or r for any
+// other reference. An anyref's high half is its smelt_form, and one of the host's has its pointer.
 //
 // The input starts with the number of instances that there will be.
 //

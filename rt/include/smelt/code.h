@@ -61,6 +61,8 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-but-set-variable"
 #pragma GCC diagnostic ignored "-Wunused-but-set-parameter"
+// A description ends with the last member that its version has.
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 #include <smelt/module.h>
 

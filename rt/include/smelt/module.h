@@ -51,6 +51,15 @@ struct smelt_instance {
   uint32_t free_callback;  // one more than the first free slot's number, or zero
 };
 
+// What the collector needs of a module; see <smelt/heap.h>. Only such a module links the collector.
+typedef struct smelt_module_heap {
+  smelt_status (*prepare)(const struct smelt_module_heap* heap);  // before each instance
+  const struct smelt_type_record* types;
+  uint32_t type_count;
+  uint32_t allocator_offset;  // in the instance
+  bool collects_always;
+} smelt_module_heap;
+
 // smelt_instance_create for the typed API. It fills the gaps in `imports` from `resolve` and then
 // from `provider`, either of which may be null, and last with the runtime's own functions.
 smelt_status smelt_instance_link(const smelt_module* module, smelt_extern* imports,

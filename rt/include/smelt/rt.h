@@ -8,8 +8,15 @@
 //   i  i32      I  i64      f  f32      F  f64      v  v128
 //   r  funcref  x  externref  e  exnref   (SIGNATURE)  a reference to a function of that type
 //
+//   a  anyref   q  eqref    j  i31ref   s  structref   y  arrayref
+//   n  nullref  R  nullfuncref          X  nullexternref          E  nullexnref
+//
 // and a `!` before a reference type excludes null. A signature is the parameter types, a colon and
 // the result types: "iI:f". Two types are the same exactly when their strings are equal.
+//
+// A type that only garbage collection has is known by a digest of its definition. A reference to one
+// is s{DIGEST} for a struct, y{DIGEST} for an array and c{DIGEST} for a function. Such a function's
+// signature starts with {DIGEST}. Take these from the module's imports and exports.
 #ifndef SMELT_RT_H
 #define SMELT_RT_H
 
@@ -47,6 +54,11 @@ typedef enum smelt_status {
   SMELT_ERROR_LINK,          // an import is missing or has the wrong type
   SMELT_ERROR_RESOURCES,     // a memory or table exceeds the limits or cannot be allocated
   SMELT_TRAP_INTERRUPTED,    // by smelt_instance_interrupt
+  SMELT_TRAP_NULL_STRUCT,
+  SMELT_TRAP_NULL_ARRAY,
+  SMELT_TRAP_NULL_I31,
+  SMELT_TRAP_ARRAY_BOUNDS,
+  SMELT_TRAP_CAST,
 } smelt_status;
 
 // The specification's wording for a trap: "integer divide by zero".
@@ -101,7 +113,7 @@ typedef union smelt_value {
   float f32;
   double f64;
   smelt_v128 v128;
-  void* ref;  // null, a smelt_func*, an exception, or the host's own pointer for an externref
+  void* ref;  // null, a smelt_func*, an exception, the host's own pointer, or see <smelt/gc.h>
 } smelt_value;
 
 // An exnref that a guest hands to the host lasts until the thread next runs guest code, unless the
@@ -203,7 +215,8 @@ typedef struct smelt_extern {
   } as;
 } smelt_extern;
 
-// Caps on each memory and table, whatever the module declares. Zero means no cap.
+// Caps on each memory and table, whatever the module declares. Zero means no cap. The first is also
+// that of the heap of garbage-collected objects.
 typedef struct smelt_limits {
   uint64_t memory_bytes;
   uint64_t table_elements;
@@ -330,6 +343,7 @@ typedef struct smelt_module {
   const smelt_function_name* demangled_names;  // where they differ from `function_names`
   uint32_t demangled_name_count;
   const char* debug_data;  // may be null
+  const struct smelt_module_heap* heap;  // only from version 2 on, which is for modules with GC
 } smelt_module;
 
 // ---- Instances ----
@@ -347,7 +361,7 @@ smelt_extern smelt_trapping_import(const smelt_import* import);
 // last, by itself.
 smelt_extern smelt_emscripten_import(const smelt_import* import);
 
-// Caps the bytes of all the instance's memories and tables together, imported ones included. Call
+// Caps the bytes of the instance's heap, memories and tables together, imported ones included. Call
 // it before starting the instance. It fails if they are larger already. An instance that imports a
 // capped memory or table shares that cap, which this can then only lower.
 smelt_status smelt_instance_limit(smelt_instance* instance, uint64_t total_bytes);

@@ -15,7 +15,7 @@ extern "C" {
 // It never changes, so any number of threads may use it at once.
 typedef struct smelt_snapshot smelt_snapshot;
 
-// Fails for an instance that is in a call, has a shared memory, or holds an exception.
+// Fails for an instance that is in a call, has a shared memory or a heap, or holds an exception.
 smelt_status smelt_snapshot_create(smelt_guest guest, smelt_snapshot** snapshot);
 
 // A snapshot and the instances that have used it may be destroyed in any order. Null is allowed.

@@ -24,7 +24,7 @@ bool needs_step(const Plan& plan, const Inst& inst) {
     case Op::Select: return inst.type == Type::V128;
     case Op::Call:
       return module.functions[inst.function].imported || plan.makes_tail_calls[inst.function];
-    case Op::CallIndirect: return inst.table == kNone || !module.tables[inst.table].constant;
+    case Op::CallIndirect: return !plan.calls_slot(inst);
     default: return !has(inst.op, kControl) && recipe_of(inst.op).form == Form::None;
   }
 }
