@@ -132,6 +132,18 @@ run_tiers() {
   if has_compiler gcc; then run_scripts --quick --cc=gcc; fi
 }
 
+# The scripts of the specification that have objects, with a collection before each allocation.
+run_collecting_always() {
+  local options="--collect-always $*" scripts=("$root/tests/features/objects.wast")
+  if [[ -d $SMELT_SHARED/spec ]]; then
+    mapfile -t -O 1 scripts < <(grep -rlE '\((struct|array) |ref\.i31|_extern|_any' "$SMELT_SHARED/spec")
+  else
+    skip_suite "spec $options" "$SMELT_SHARED/spec is missing"
+  fi
+  run_counted "scripts with GC $options" "$logs/wast${options// /}.log" \
+    wast_in "$root" --collect-always "$@" "${scripts[@]}"
+}
+
 run_matrix() {
   local compiler bounds level options
   for compiler in default gcc "$oldest_clang"; do
@@ -197,7 +209,7 @@ run_target_samples() {
   for target in x86_64-windows-gnu s390x-linux-musl; do
     can_run "$target" || continue
     run_counted "a sample --target=$target" "$logs/sample-$target.log" wast_in "$root" \
-      "--target=$target" tests/targets/machines.wast tests/features/{other_machines,threads}.wast
+      "--target=$target" tests/targets/machines.wast tests/features/{objects,other_machines,threads}.wast
   done
 }
 
@@ -207,6 +219,7 @@ run_targets() {
     can_run "$target" || continue
     [[ $target != powerpc64le-* ]] || SMELT_ZIG=${SMELT_ZIG_PPC64LE:-$zig}
     run_scripts "--target=$target"
+    run_collecting_always "--target=$target"
     run_counted "libsodium --target=$target" "$logs/libsodium-$target.log" \
       env ZIG_GLOBAL_CACHE_DIR="$SMELT_BUILD_DIR/tests/zig-cache" \
       "$root/bench/test-sodium.sh" --target "$target" lime1+simd128+wide_arithmetic
@@ -226,6 +239,11 @@ run_toolchains() {
   fi
 }
 
+# Each program's answer must be the same on smelt as on Node.
+run_gc_programs() {
+  run_counted "Dart and OCaml" "$logs/gc-programs.log" "$root/tests/toolchains/gc.sh"
+}
+
 run_manual() {
   run_counted "the manual" "$logs/docs.log" "$root/tests/docs/run.sh"
   sed -n 's/^skipped: /  &/p' "$logs/docs.log"
@@ -233,6 +251,8 @@ run_manual() {
 
 rm -rf "$logs"
 mkdir -p "$logs"
+# Wine sets itself up on its first run, and fails any program that starts meanwhile.
+if command -v wine >/dev/null; then wine cmd /c exit >"$logs/wine.log" 2>&1 || true; fi
 run_google_tests
 run_counted differential "$logs/differential.log" "$SMELT_BUILD_DIR/tests/bin/differential"
 run_counted "the weakening patches apply" "$logs/weaken.log" \
@@ -244,6 +264,8 @@ run_manual
 run_scripts
 run_oldest_clang
 run_tiers
+run_collecting_always
+if has_compiler gcc; then run_collecting_always --cc=gcc; fi
 run_target_samples
 if $full; then
   run_matrix
@@ -251,6 +273,7 @@ if $full; then
   run_counted "weakened guards" "$logs/weakened.log" "$root/tests/differential/weaken.sh"
   run_counted libsodium "$logs/libsodium.log" "$root/bench/test-sodium.sh"
   run_counted "constant time" "$logs/constant-time.log" "$root/tests/constant_time/run.sh"
+  run_gc_programs
   run_targets
 fi
 echo "$passed passed, $failed failed, $skipped skipped"

@@ -21,13 +21,14 @@ uint32_t smelt_wasi_outcome(int64_t result) {
 }
 
 const char* smelt_wasi_error_name(uint32_t error) {
-  static const char names[][16] = {
-      "OK",
-#define WASI_ERROR(name) #name,
+  const char* name =
+      "OK\0"
+#define WASI_ERROR(name) #name "\0"
 #include "wasi/errors.def"
-      "ENOTCAPABLE",
-  };
-  return error <= WASI_ENOTCAPABLE ? names[error] : "?";
+      "ENOTCAPABLE";
+  if (error > WASI_ENOTCAPABLE) return "?";
+  for (; error > 0; ++name) error -= *name == '\0';
+  return name;
 }
 
 uint8_t smelt_wasi_file_type(mode_t mode) {

@@ -33,7 +33,7 @@ TEST_P(Assembler, LetsAGcModuleBeInspected) {
   EXPECT_THAT(succeed({"inspect", "m.wat"}),
               testing::AllOf(HasSubstr("\n  gc\n"),
                              HasSubstr("\"open\" (func (param (ref null 0)) (result i32))")));
-  fail(1, {"translate", "m.wat", "-o", "m.c"}, {"m.wat:1:", "GC"});
+  fail(1, {"wasm2c", "m.wat", "-o", "m.c"}, {"m.wat:", "GC", "smelt translate"});
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Assembler, testing::Values("wasm-tools", "wasm-as"));

@@ -90,9 +90,9 @@ TEST_F(BadInput, Invalid) {
   refuse("(module\n  (func (result i32)\n    (i64.const 1)))", {"m:3:", "type mismatch"});
 }
 
-TEST_F(BadInput, Gc) {
-  refuse("(module (type (struct (field i32))))", {"m:", "GC"});
-  refuse("\0asm\1\0\0\0\1\5\1\x5f\1\x7f\0"s, {"m:", "GC"});
+TEST_F(BadInput, GcTextWithoutAnAssembler) {
+  set_variable("SMELT_ASSEMBLER=none");
+  refuse("(module (type (struct (field i32))))", {"m:1:", "GC", "install wasm-tools"});
 }
 
 TEST_F(BadInput, TooDeep) {

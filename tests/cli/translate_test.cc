@@ -119,7 +119,7 @@ TEST_F(Translate, StandaloneReplacesOnlyItsOwnMakefile) {
 TEST_F(Translate, A32BitTargetGetsExplicitBounds) {
   EXPECT_EQ(succeed({"translate", "hello.wat", "--target", "armv7l-linux"}),
             succeed({"translate", "hello.wat", "--bounds=explicit"}));
-  fail(2, {"translate", "hello.wat", "--target", "s390x-linux"}, {"s390x-linux"});
+  fail(2, {"translate", "hello.wat", "--target", "vax-linux"}, {"vax-linux"});
 }
 
 }  // namespace

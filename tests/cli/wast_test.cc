@@ -129,7 +129,8 @@ TEST_F(Wast, ARefusedModuleIsNeitherUnlinkableNorATrap) {
   EXPECT_THAT(result.out, EndsWith("\n0 passed, 2 failed, 0 skipped\n"));
 }
 
-TEST_F(Wast, GcSkipsOnlyWhatNeedsIt) {
+TEST_F(Wast, WithoutAnAssemblerOnlyWhatNeedsItIsSkipped) {
+  set_variable("SMELT_ASSEMBLER=none");
   const ProcessResult result = run_script(R"((module $plain (func (export "f")))
     (module $gc (type (struct)) (func (export "f")))
     (assert_return (invoke "f"))
@@ -138,7 +139,8 @@ TEST_F(Wast, GcSkipsOnlyWhatNeedsIt) {
     (assert_return (invoke "f"))
     (assert_return (invoke $plain "f")))");
   EXPECT_EQ(result.exit_code, 0);
-  EXPECT_EQ(result.out, "s.wast: 5 skipped, from line 2: GC\n1 passed, 0 failed, 5 skipped\n");
+  EXPECT_EQ(result.out, "s.wast: 5 skipped, from line 2: wabt cannot read the text, and no other assembler is "
+            "installed\n1 passed, 0 failed, 5 skipped\n");
 }
 
 TEST_F(Wast, ModulesShareOneCompilerCall) {

@@ -27,6 +27,22 @@ fail() {
   failed=$((failed + 1))
 }
 
+# try_script PASS SCRIPT NEW: wabt's interpreter has no GC, so a script stands in for the tester.
+try_script() {
+  local link
+  link=$(command_for bin/smelt)
+  mkdir -p "$work/bin"
+  ln -sf "$build/share" "$build/lib" "$work/"
+  (cd "$build" && eval "${link/-o bin\/smelt/-o $work/bin/smelt $work/weak.o}")
+  if PATH=$build/bin:$PATH XDG_CACHE_HOME=$work/cache "$work/bin/smelt" wast "$2" >"$work/log" ||
+    ! grep -q ': expected' "$work/log"; then
+    fail "$1: $2 missed \`$3\`"
+  else
+    echo "caught in $1: $(head -n 1 "$work/log")"
+    passed=$((passed + 1))
+  fi
+}
+
 # weaken PASS THEME OLD NEW
 weaken() {
   local pass=$1 theme=$2 old=$3 new=$4 places file source compile link
@@ -59,6 +75,10 @@ EOF
   fi
 
   # An object that is named before the archives takes the place of their member.
+  if [[ $theme == *.wast ]]; then
+    try_script "$pass" "$root/$theme" "$new"
+    return
+  fi
   link=$(command_for tests/bin/differential)
   (cd "$build" && eval "${link/-o tests\/bin\/differential/-o $work/differential $work/weak.o}")
 

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The patches that weaken.sh tries: weaken PASS THEME OLD NEW. OLD must be in exactly one place in
-# the sources of translator/passes, and THEME is the one whose modules show that NEW is wrong.
+# the sources of translator/passes, and THEME is the one whose modules show that NEW is wrong. It may
+# be a script instead.
 
 weaken tables tables \
   'functions[position++] = item' \
@@ -38,3 +39,9 @@ weaken loops vectors \
   '? start : out_.v128({})' '? start : start'
 weaken dispatch dispatch \
   'inst.op == Op::Label || inst.op == Op::Loop) constants' 'inst.op == Op::Loop) constants'
+weaken casts tests/features/objects.wast \
+  'flow_.dominates(fact.position, at_)' 'true'
+weaken casts tests/features/objects.wast \
+  '.entries == 1' '.entries >= 1'
+weaken escapes tests/features/objects.wast \
+  'size != 0)' 'size > 2)'

@@ -27,6 +27,17 @@ smelt_add_test(embedding_test LIBRARIES embedding_test_modules
                        wrapper_test.cc callback_test.cc data_test.cc imports_test.cc
                        snapshot_test.cc)
 
+# Its text needs an assembler. A program of its own leaves the others without the collector.
+find_program(SMELT_TEST_ASSEMBLER NAMES wasm-tools wasm-as HINTS ${PROJECT_BINARY_DIR}/bin)
+if(SMELT_TEST_ASSEMBLER)
+  translate(objects --interruptible)
+  add_library(objects_test_module STATIC objects.c)
+  target_link_libraries(objects_test_module PUBLIC embedding_test_modules PRIVATE smelt_warnings)
+  smelt_add_test(objects_test SOURCES objects_test.cc LIBRARIES objects_test_module)
+else()
+  message(STATUS "objects_test is left out: it needs wasm-tools or wasm-as")
+endif()
+
 # These compile hosts of their own, among them stress.c under the sanitizers.
 smelt_add_test(hosts_test SOURCES hosts_test.cc DEPENDS embedding_test_modules)
 target_compile_definitions(hosts_test PRIVATE

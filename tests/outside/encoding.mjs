@@ -3,6 +3,20 @@
 export const Type = {
   i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b, func: 0x70, extern: 0x6f, exn: 0x69,
 };
+export const Heap = {
+  array: 0x6a, struct: 0x6b, i31: 0x6c, eq: 0x6d, any: 0x6e, none: 0x71, noextern: 0x72, nofunc: 0x73,
+  noexn: 0x74,
+};
+export const Packed = { i8: 0x78, i16: 0x77 };
+const NULLABLE = 0x63;
+const NOT_NULL = 0x64;
+
+// A type is its code if that is one byte. Any other is an array of its bytes, with `nullable` and
+// either a `heap` or the `index` of a defined type.
+export function reference(index, nullable) {
+  return Object.assign([nullable ? NULLABLE : NOT_NULL, signed(BigInt(index))], { nullable, index });
+}
+
 export const typeName = (code) => Object.keys(Type).find((name) => Type[name] === code);
 
 export const Kind = { func: 0, table: 1, memory: 2, global: 3, tag: 4 };
@@ -39,7 +53,8 @@ export const vector = (items) => join(unsigned(items.length), items);
 // The instructions that the tester writes or looks for, by their names in the text format.
 export const Op = {
   unreachable: 0x00, loop: 0x03, if: 0x04, end: 0x0b, return: 0x0f, callIndirect: 0x11,
-  returnCallIndirect: 0x13, drop: 0x1a, refIsNull: 0xd1, atomicPrefix: 0xfe,
+  returnCallIndirect: 0x13, callRef: 0x14, returnCallRef: 0x15,
+  drop: 0x1a, refIsNull: 0xd1, atomicPrefix: 0xfe,
   i32Eqz: 0x45, i32Add: 0x6a, i32And: 0x71, i32Or: 0x72, i64And: 0x83, f32Ne: 0x5c, f64Ne: 0x62,
   i32WrapI64: 0xa7, i64ExtendI32U: 0xad,
   i32ReinterpretF32: 0xbc, i64ReinterpretF64: 0xbd, f32ReinterpretI32: 0xbe, f64ReinterpretI64: 0xbf,
@@ -98,8 +113,14 @@ export class Reader {
 
   type() {
     const code = this.byte();
-    if (!typeName(code)) throw new Error(`the tester does not know the type 0x${code.toString(16)}`);
-    return code;
+    if (code !== NULLABLE && code !== NOT_NULL) return code;
+    if ((this.bytes[this.at] & 0xc0) !== 0x40) return reference(this.number(), code === NULLABLE);
+    const heap = this.byte();
+    return code === NULLABLE ? heap : Object.assign([code, heap], { nullable: false, heap });
+  }
+
+  blockType() {
+    return [NULLABLE, NOT_NULL].includes(this.bytes[this.at]) ? this.type() : this.number();
   }
 
   // The bytes that `read` steps over.

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Kind } from './encoding.mjs';
 import { Module } from './module.mjs';
+import { withoutReferences } from './objects.mjs';
 import { record } from './oracle.mjs';
 import { Random, randomBytes } from './random.mjs';
 import { findProgram, run } from './tools.mjs';
@@ -34,7 +35,19 @@ const SMITH_INSTRUCTIONS = [
   'numeric,control',
 ];
 
-function smith(random) {
+// Objects need more types, and most of their instructions count as aggregate ones.
+function smithGcSettings(random) {
+  return {
+    'gc-enabled': true, 'min-types': 6, 'max-types': 14, 'max-imports': 0,
+    'allowed-instructions': random.pick([
+      'reference,parametric,variable,table,control',
+      'reference,parametric,variable,control',
+      'numeric,reference,parametric,variable,table,memory,control',
+    ]),
+  };
+}
+
+function smith(random, _work, usesGc) {
   const settings = {
     ...SMITH_SETTINGS,
     'allowed-instructions': random.pick(SMITH_INSTRUCTIONS),
@@ -42,7 +55,8 @@ function smith(random) {
     'memory64-enabled': random.oneIn(2),
     'disallow-traps': random.oneIn(3),
     'allow-start-export': random.oneIn(8),
-    ...(random.oneIn(4) ? { 'available-imports': `${here}/imports.wat` } : { 'max-imports': 0 }),
+    ...(random.oneIn(4) && !usesGc ? { 'available-imports': `${here}/imports.wat` } : { 'max-imports': 0 }),
+    ...(usesGc ? smithGcSettings(random) : {}),
   };
   const options = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
   try {
@@ -60,9 +74,10 @@ const BINARYEN_CHOICES = [
   'simd', 'threads', 'exception-handling', 'tail-call', 'multivalue', 'memory64', 'multimemory',
 ];
 
-function binaryen(random, work) {
+function binaryen(random, work, usesGc) {
   const features = [...BINARYEN_FEATURES, ...BINARYEN_CHOICES.filter(() => !random.oneIn(3))];
-  writeFileSync(path.join(work, 'noise'), randomBytes(600 + random.below(1000), random.bits64()));
+  if (usesGc) features.push('gc');
+  writeFileSync(path.join(work, 'noise'), randomBytes((usesGc ? 2000 : 600) + random.below(1000), random.bits64()));
   run(['wasm-opt', '-ttf', 'noise', '-o', 'fuzz.wasm', '--quiet', '--mvp-features',
        ...features.map((name) => `--enable-${name}`), ...(random.oneIn(2) ? ['--no-fuzz-oob'] : [])],
   { cwd: work, env: { ...process.env, BINARYEN_CORES: '1' } });
@@ -86,11 +101,13 @@ const lacking = (...programs) => programs.find((name) => !findProgram(name));
 
 // `share` is of every hundred seeds, `passes` is how often a loop may run, and `lacks` names a tool
 // that is not installed.
+const SMITH = { generate: smith, passes: 1 << 8, lacks: () => lacking('wasm-tools') };
+const BINARYEN = { generate: binaryen, passes: 1 << 8, lacks: () => lacking('wasm-tools', 'wasm-opt') };
 export const GENERATORS = {
-  smith: { generate: smith, share: 70, passes: 1 << 8, lacks: () => lacking('wasm-tools') },
-  binaryen: {
-    generate: binaryen, share: 29, passes: 1 << 8, lacks: () => lacking('wasm-tools', 'wasm-opt'),
-  },
+  smith: { ...SMITH, share: 50 },
+  'smith-gc': { ...SMITH, share: 20, usesGc: true },
+  binaryen: { ...BINARYEN, share: 19 },
+  'binaryen-gc': { ...BINARYEN, share: 10, usesGc: true },
   csmith: {
     generate: csmith, share: 1, passes: 1 << 18,
     lacks: () => lacking('wasm-tools', 'csmith', zig) ??
@@ -106,7 +123,7 @@ export function generatorFor(seed) {
 
 // Exports all state under plain names. smelt treats a table that is not exported differently, so
 // only some modules show theirs.
-function exposeState(bytes, random) {
+function exposeState(bytes, random, usesGc) {
   const module = new Module(bytes);
   const named = (kind, prefix) => (index) => ({ name: `${prefix}${index}`, kind, index });
   const functions = module.exports.filter(({ kind }) => kind === Kind.func).map(({ index }) => index);
@@ -116,6 +133,7 @@ function exposeState(bytes, random) {
     ...[...module.memories.keys()].map(named(Kind.memory, 'memory')),
     ...(random.oneIn(2) ? [...module.tables.keys()] : []).map(named(Kind.table, 'table')),
   ];
+  if (usesGc) module.exports = withoutReferences(module, module.exports, random);
   return module.encode();
 }
 
@@ -131,14 +149,14 @@ const DEEP_RECURSION = 1 << 21;
 // The trial for a seed. A module that has little code is passed over, and so are most of those that
 // trap as they start.
 export function generateTrial(name, seed, work) {
-  const { generate, passes } = GENERATORS[name];
+  const { generate, passes, usesGc } = GENERATORS[name];
   const random = new Random(name, seed);
   const isDeep = random.oneIn(8);
   const limits = { loop: passes, entry: isDeep ? DEEP_RECURSION : passes, isDeep };
   for (let attempt = 0; attempt < ATTEMPTS; ++attempt) {
-    const generated = generate(random, work);
+    const generated = generate(random, work, usesGc);
     if (!generated || instructionCount(generated) < LEAST_INSTRUCTIONS) continue;
-    const bytes = exposeState(generated, random);
+    const bytes = exposeState(generated, random, usesGc);
     const trial = record({ generator: name, seed, bytes, limits });
     if (trial && (trial.counts.calls > 0 || random.oneIn(8))) return trial;
   }

@@ -8,7 +8,9 @@ const access = (reader) => (reader.number() & 0x40 ? twoNumbers(reader) : number
 const laneAccess = (reader) => [access(reader), reader.byte()];
 const branchTable = (reader) => [reader.vector(number), reader.number()];
 const catchClause = (reader) => (reader.byte() < 2 ? twoNumbers(reader) : number(reader));
-const tryTable = (reader) => [reader.number(), reader.vector(catchClause)];
+const blockType = (reader) => reader.blockType();
+const cast = (reader) => [reader.byte(), reader.number(), twoNumbers(reader)];
+const tryTable = (reader) => [reader.blockType(), reader.vector(catchClause)];
 const types = (reader) => reader.vector(() => reader.type());
 
 // "02-04 0c" stands for the opcodes 0x02, 0x03, 0x04 and 0x0c.
@@ -20,7 +22,11 @@ export function opcodes(ranges) {
 }
 
 const IMMEDIATES = new Map([
-  [number, '02-04 06-09 0c-0d 10 12 14-15 18 20-26 3f-42 d0 d2 d5-d6'],
+  [blockType, '02-04 06'],
+  [number, 'fb00-fb01 fb06-fb07 fb0b-fb0e fb10 fb14-fb17'],
+  [twoNumbers, 'fb02-fb05 fb08-fb0a fb11-fb13'],
+  [cast, 'fb18-fb19'],
+  [number, '07-09 0c-0d 10 12 14-15 18 20-26 3f-42 d0 d2 d5-d6'],
   [number, 'fc09 fc0b fc0d fc0f-fc11 fd15-fd22 fe03'],
   [twoNumbers, '11 13 fc08 fc0a fc0c fc0e'],
   [access, '28-3e fd00-fd0b fd5c-fd5d fe00-fe02 fe10-fe4e'],
@@ -38,7 +44,7 @@ export function readInstruction(reader) {
   let opcode = reader.byte();
   if (opcode >= 0xfb) {
     const rest = reader.number();
-    if (opcode === 0xfb || rest > 0xff) throw new Error('the tester knows no GC or relaxed SIMD');
+    if (rest > 0xff) throw new Error('the tester knows no relaxed SIMD');
     opcode = opcode * 256 + rest;
   }
   IMMEDIATES.get(opcode)?.(reader);

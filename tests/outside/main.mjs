@@ -14,7 +14,7 @@ const USAGE = `usage: ./dev fuzz [OPTION...]
   --count N          stop after N modules
   --seconds N        start no batch after N seconds (default 600, if there is no --count)
   --seed N           the first module's seed; the others follow it (default a fresh one)
-  --generator NAME   only smith, binaryen or csmith
+  --generator NAME   only smith, smith-gc, binaryen, binaryen-gc or csmith
   --options=OPTIONS  for smelt wast, in place of those that vary from batch to batch
   --batch N          modules to a script (default 100)
   --jobs N           batches at once (default SMELT_JOBS, or all cores)
@@ -81,6 +81,7 @@ function optionsFor(batch) {
   return [
     ...TIERS[batch % TIERS.length],
     `--bounds=${batch % 2 === 0 ? 'guard' : 'explicit'}`,
+    ...(batch % 4 === 2 ? ['--collect-always'] : []),
     ...(hasGcc && batch % 3 === 1 ? GCC : []),
   ];
 }
@@ -113,7 +114,7 @@ class Tally {
   }
 
   print() {
-    const line = (name, cells) => name.padEnd(9) + cells.map((cell) => `${cell}`.padStart(13)).join('');
+    const line = (name, cells) => name.padEnd(12) + cells.map((cell) => `${cell}`.padStart(13)).join('');
     const [first] = this.#rows.values();
     if (first) console.log(line('', Object.keys(first)));
     for (const [name, row] of [...this.#rows].sort()) console.log(line(name, Object.values(row)));

@@ -11,9 +11,23 @@ const HEADER = Buffer.from('\0asm\x01\0\0\0');
 
 const readTypes = (reader) => reader.vector(() => reader.type());
 
-function readSignature(reader) {
-  if (reader.byte() !== 0x60) throw new Error('the tester knows only function types');
-  return { params: readTypes(reader), results: readTypes(reader) };
+const readField = (reader) => ({ type: reader.type(), mutable: reader.byte() === 1 });
+
+// A function has `params` and `results`, a struct `fields`, and an array its `element`.
+function readDefinition(reader) {
+  let form = reader.byte();
+  if (form === 0x50 || form === 0x4f) {
+    reader.vector(() => reader.number());
+    form = reader.byte();
+  }
+  if (form === 0x60) return { params: readTypes(reader), results: readTypes(reader) };
+  return form === 0x5f ? { fields: reader.vector(readField) } : { element: readField(reader) };
+}
+
+function readGroup(reader) {
+  if (reader.bytes[reader.at] !== 0x4e) return [readDefinition(reader)];
+  reader.byte();
+  return reader.vector(readDefinition);
 }
 
 function readLimits(reader) {
@@ -23,12 +37,21 @@ function readLimits(reader) {
   return { shared: (flags & 2) !== 0, is64: (flags & 4) !== 0 };
 }
 
-const readTable = (reader) => ({ element: reader.type(), ...readLimits(reader) });
-const readGlobalType = (reader) => ({ type: reader.type(), mutable: reader.byte() === 1 });
+function skipConstant(reader) {
+  while (readInstruction(reader).opcode !== Op.end);
+}
+
+function readTable(reader) {
+  const hasValue = reader.bytes[reader.at] === 0x40;
+  if (hasValue) reader.take(2);
+  const table = { element: reader.type(), ...readLimits(reader) };
+  if (hasValue) skipConstant(reader);
+  return table;
+}
 
 function readGlobal(reader) {
-  const global = readGlobalType(reader);
-  while (readInstruction(reader).opcode !== Op.end);
+  const global = readField(reader);
+  skipConstant(reader);
   return global;
 }
 
@@ -64,17 +87,15 @@ export class Module {
   importCount = 0;
 
   #sections = new Map();
-  #added = { [Section.type]: [], [Section.function]: [], [Section.global]: [] };
-  #typeCount;
+  #added = { [Section.type]: [], [Section.function]: [], [Section.global]: [], [Section.element]: [] };
 
   constructor(bytes) {
     const reader = new Reader(bytes.subarray(HEADER.length));
     while (!reader.done) this.#sections.set(reader.byte(), reader.sized());
     const items = (id, read) => new Reader(this.#section(id)).vector(read);
 
-    const types = items(Section.type, readSignature);
-    const readFunction = (from) => types[from.number()];
-    this.#typeCount = types.length;
+    this.types = items(Section.type, readGroup).flat();
+    const readFunction = (from) => this.types[from.number()];
     this.importCount = items(Section.import, (from) => {
       from.sized();
       from.sized();
@@ -82,7 +103,7 @@ export class Module {
         case Kind.func: return this.functions.push(readFunction(from));
         case Kind.table: return this.tables.push(readTable(from));
         case Kind.memory: return this.memories.push(readLimits(from));
-        case Kind.global: return this.globals.push(readGlobalType(from));
+        case Kind.global: return this.globals.push(readField(from));
         default: return [from.byte(), from.number()];
       }
     }).length;
@@ -104,11 +125,16 @@ export class Module {
     return this.globals.push({ type: Type.i32, mutable: true }) - 1;
   }
 
-  // Returns the new function's index.
-  addFunction({ params = [], results = [], locals = [], code }) {
-    this.#added[Section.type].push([0x60, vector(params), vector(results)]);
-    this.#added[Section.function].push(unsigned(this.#typeCount++));
-    this.bodies.push({ locals: vector(locals.map((type) => [1, type])), code: [{ bytes: code }] });
+  // Lets code refer to every function that there is so far.
+  declareFunctions() {
+    this.#added[Section.element].push([3, 0, vector([...this.functions.keys()].map(unsigned))]);
+  }
+
+  // Returns the new function's index. Without the index of a `type`, it gets one of its own.
+  addFunction({ type, params = [], results = [], locals = [], code }) {
+    if (type === undefined) this.#added[Section.type].push([0x60, vector(params), vector(results)]);
+    this.#added[Section.function].push(unsigned(type ?? this.types.push({ params, results }) - 1));
+    this.bodies.push({ locals: vector(locals.map((each) => [1, each])), code: [{ bytes: code }] });
     return this.functions.push({ params, results }) - 1;
   }
 

@@ -54,6 +54,7 @@ const NAN_PROBES = new Map([
 ].flatMap(([ranges, probe]) => opcodes(ranges).map((opcode) => [opcode, probe])));
 
 const BULK = new Set(opcodes('40 fc08 fc0a-fc0c fc0e-fc0f fc11'));
+const NEW_ARRAYS = new Set(opcodes('fb06-fb07'));
 const WAITS = new Set(opcodes('fe01-fe02'));
 
 // Adds the probes whose numbers `wanted` accepts, and returns for each its `number`, the index of
@@ -77,6 +78,8 @@ export function addProbes(module, limits, wanted) {
       if (BULK.has(opcode)) probe(limitProbe(limits.loop));
       // No other thread would end a wait, so its timeout becomes zero.
       if (WAITS.has(opcode)) probed.push({ bytes: [Op.drop, Op.i64Const(0)] });
+      // How large an array may be is up to the engine.
+      if (NEW_ARRAYS.has(opcode)) probed.push({ bytes: [Op.i32Const(0xfff), Op.i32And] });
       probed.push(instruction);
       if (opcode === Op.loop) probe(limitProbe(limits.loop));
       if (NAN_PROBES.has(opcode)) probe(NAN_PROBES.get(opcode));

@@ -144,7 +144,7 @@ TEST_F(CMake, MistakesAreNamed) {
   };
   const std::string found = "find_package(smelt REQUIRED)\n";
   refuses("find_package(smelt 99 REQUIRED)", "requested version");
-  refuses("set(CMAKE_SYSTEM_PROCESSOR s390x)\n" + found, "s390x-Linux");
+  refuses("set(CMAKE_SYSTEM_PROCESSOR \"\")\n" + found, "must set CMAKE_SYSTEM_PROCESSOR");
   refuses(found + "smelt_add_module(m hello.wat FAST)", "unknown arguments for m: FAST");
   refuses(found + "smelt_add_module(m hello.wat UNITS 0)", "UNITS is a number");
   refuses(found + "smelt_add_module(m hello.wat NAME)", "NAME needs a value");

@@ -15,6 +15,8 @@
 #include <sstream>
 
 #include "support/file.h"
+#include "support/process.h"
+#include "support/temp_dir.h"
 #include "tests/translator/translate.h"
 #include "translator/analysis/verify.h"
 #include "translator/passes/pipeline.h"
@@ -23,6 +25,7 @@ namespace smelt {
 namespace {
 
 constexpr std::string_view kExpected = "(; expected\n";
+constexpr const char* kWasmTools = SMELT_BINARY_DIR "/bin/wasm-tools";
 constexpr ir::Index kLongestShown = 200;
 
 fs::path golden_file(const std::string& pass) {
@@ -57,11 +60,20 @@ std::string functions_of(const ir::Module& module) {
   return text;
 }
 
+// wabt cannot read GC.
+std::optional<std::string> assemble(std::string_view text) {
+  const TempDir folder;
+  write_file(folder / "m.wat", text);
+  const ProcessResult result = run_process({kWasmTools, "parse", folder / "m.wat"});
+  EXPECT_EQ(result.err, "");
+  return result.out;
+}
+
 std::string run(const std::string& pass, const std::string& source) {
   const std::string wanted = source.substr(0, source.find('\n')) + " ";
   EXPECT_THAT(wanted, testing::StartsWith(";; passes: "));
   EXPECT_THAT(wanted, HasSubstr(" " + pass + " "));
-  ir::Module module = read_module(with_repeats(source));
+  ir::Module module = read_module(with_repeats(source), {assemble});
   number_origins(module);
   passes::configure(module, {.interruptible = true});
   passes::Counts report;
@@ -87,6 +99,8 @@ class Golden : public testing::TestWithParam<std::string> {};
 TEST_P(Golden, GivesTheExpectedIr) {
   const std::string file = read_file(golden_file(GetParam()));
   const std::string source = file.substr(0, file.find(kExpected));
+  if (source.find("(struct") != std::string::npos && !fs::exists(kWasmTools))
+    GTEST_SKIP() << "wasm-tools is not installed";
   const std::string actual = fmt::format("{}{};)\n", kExpected, run(GetParam(), source));
   if (environment_variable("SMELT_UPDATE_GOLDEN")) {
     write_file(golden_file(GetParam()), source + actual);

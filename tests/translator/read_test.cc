@@ -62,12 +62,18 @@ TEST(Read, TypesThatDoubleAtEachLevelAreRefused) {
   expect_refused(text + ")", Kind::OverLimit, "types within one type");
 }
 
-TEST(Read, GcIsNamed) {
-  expect_refused("(module (type (struct)))", Kind::UsesGc, "GC");
-  expect_refused("(module (func (drop (ref.i31 (i32.const 0)))))", Kind::UsesGc, "GC");
-  expect_refused("(module (type $t (func (param (ref $t)))))", Kind::UsesGc, "recursive");
-  expect_refused("\0asm\1\0\0\0"s + section(1, "\1\x5f\0"s), Kind::UsesGc, "GC");
-  expect_refused(with_body("\0\x41\0\xfb\x1c\x1a\x0b"s), Kind::UsesGc, "GC");
+TEST(Read, GcIsFoundWhereverItIsUsed) {
+  EXPECT_FALSE(read_module("(module (type $t (func)) (func (param (ref $t))))").uses_gc());
+  EXPECT_TRUE(read_module("(module (type $t (func (param (ref $t)))))").uses_gc());
+  EXPECT_TRUE(read_module("\0asm\1\0\0\0"s + section(1, "\1\x5f\0"s)).uses_gc());
+  EXPECT_TRUE(read_module(with_body("\0\x41\0\xfb\x1c\x1a\x0b"s)).uses_gc());
+  expect_refused("(module (type (struct)))", Kind::Unread, "install wasm-tools");
+}
+
+// Generated C holds these, and has to link with what later releases generate.
+TEST(Read, ATypesDigestNeverChanges) {
+  const ir::Module module = read_module("\0asm\1\0\0\0"s + section(1, "\1\x5f\1\x7f\0"s));
+  EXPECT_EQ(module.types.code(ir::ValueType::reference(ir::Heap::Defined, false, 0)), "!s{ea5d319fb93c7277152eee943cc93259fb28cf9c84bde37f}");
 }
 
 TEST(Read, ComponentsAreNamed) {

@@ -61,7 +61,7 @@ TEST(Validate, AcceptsWhatWabtsValidatorDoesNot) {
 }
 
 ir::Module with_types(const std::string& types) {
-  return read_module(kHeader + section(1, types), {.allow_gc = true});
+  return read_module(kHeader + section(1, types));
 }
 
 TEST(Types, EqualGroupsAreOneWhereverTheyStand) {

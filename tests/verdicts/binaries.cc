@@ -45,9 +45,9 @@ Case decide(std::string bytes) {
   const std::vector<char> exact(it.bytes.begin(), it.bytes.end());
   Run::watch(it.bytes);
   try {
-    const ir::Module module = read::decode({exact.data(), exact.size()}, true);
+    const ir::Module module = read::decode({exact.data(), exact.size()});
     it.uses_gc = module.features.has(ir::Feature::Gc);
-    for (ir::Index i = 0; i < module.functions.size() && !it.uses_gc; ++i) {
+    for (ir::Index i = 0; i < module.functions.size(); ++i) {
       if (!module.functions[i].imported) analysis::verify(module, i);
     }
     it.smelt = {Answer::Accepts};

@@ -3,6 +3,8 @@
 // does.
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "tests/verdicts/run.h"
 #include "translator/read/text.h"
 
@@ -10,10 +12,13 @@ namespace smelt::verdicts {
 
 namespace {
 
-// By the specification an empty list of results stands for nothing, even after `(type ...)`.
+// By the specification an empty list of results stands for nothing, even after `(type ...)`. And
+// wabt has always let a segment that names its table leave out `func`, which has only one meaning.
 bool is_stricter(const Verdict& verdict, const std::string& text) {
-  return verdict.reason.starts_with("error: inline function type doesn't match") &&
-         text.find("(result )") != std::string::npos;
+  if (verdict.reason.starts_with("error: inline function type doesn't match"))
+    return text.find("(result )") != std::string::npos;
+  return verdict.reason.starts_with("error: unexpected token, expected one of: `funcref`") &&
+         std::regex_search(text, std::regex(R"(\(elem [^()]*\(table [^()]*\) \([^()]*\) [$0-9)])"));
 }
 
 }  // namespace

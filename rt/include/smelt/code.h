@@ -121,7 +121,7 @@ typedef void* ref;
 
 SMELT_HELPER __attribute__((always_inline)) uintptr_t smelt_stack_pointer(void) {
   uintptr_t pointer;
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(__ILP32__)
   __asm__ volatile("{movq %%rsp, %0|mov %0, rsp}" : "=r"(pointer));
 #elif defined(__aarch64__)
   __asm__ volatile("mov %0, sp" : "=r"(pointer));

@@ -12,15 +12,15 @@
 
 namespace smelt {
 
-class Handle {
+class Reference {
  public:
-  Handle() = default;  // holds null
+  Reference() = default;  // holds null
 
-  static Result<Handle> of(smelt_guest guest, void* reference) {
+  static Result<Reference> of(smelt_guest guest, void* reference) {
     smelt_handle* made = nullptr;
     if (const smelt_status status = smelt_handle_create(guest, reference, &made); status != SMELT_OK)
       return detail::last_trap(status);
-    Handle handle;
+    Reference handle;
     handle.guest_ = guest;
     handle.handle_.reset(made);
     return handle;
@@ -32,13 +32,13 @@ class Handle {
   // The number of its fields or elements.
   [[nodiscard]] std::uint32_t size() const { return smelt_handle_length(handle_.get()); }
 
-  // T is an integer of 32 or 64 bits, float, double, or Handle for an anyref or externref.
+  // T is an integer of 32 or 64 bits, float, double, or Reference for an anyref or externref.
   template <typename T>
   [[nodiscard]] Result<T> read(std::uint32_t index) const {
     smelt_value value;
     const smelt_status status = smelt_handle_read(handle_.get(), index, letter<T>(index), &value);
     if (status != SMELT_OK) return detail::last_trap(status);
-    if constexpr (std::is_same_v<T, Handle>) {
+    if constexpr (std::is_same_v<T, Reference>) {
       return of(guest_, value.ref);
     } else {
       T number;
@@ -50,7 +50,7 @@ class Handle {
   template <typename T>
   Result<> write(std::uint32_t index, const T& given) const {
     smelt_value value;
-    if constexpr (std::is_same_v<T, Handle>) {
+    if constexpr (std::is_same_v<T, Reference>) {
       value.ref = given.get();
     } else {
       std::memcpy(&value, &given, sizeof given);
@@ -61,7 +61,7 @@ class Handle {
  private:
   template <typename T>
   [[nodiscard]] char letter(std::uint32_t index) const {
-    if constexpr (std::is_same_v<T, Handle>) {
+    if constexpr (std::is_same_v<T, Reference>) {
       const char* type = smelt_handle_type(handle_.get(), index);
       return type != nullptr && std::strpbrk(type, "xX") == type + (*type == '!') ? 'x' : 'a';
     } else {

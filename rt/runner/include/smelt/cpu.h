@@ -25,7 +25,7 @@ typedef enum smelt_cpu_word {
 } smelt_cpu_word;
 
 typedef struct smelt_cpu_extension {
-  const char* name;
+  char name[24];  // a pointer would cost each executable a relocation
   smelt_cpu_word word;
   unsigned bit;
 } smelt_cpu_extension;

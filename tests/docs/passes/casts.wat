@@ -1,0 +1,5 @@
+(type $shape (sub (struct (field $size i32))))
+(type $circle (sub $shape (struct (field $size i32))))
+(func (export "f") (param $x anyref) (result i32)
+  (drop (ref.cast (ref $circle) (local.get $x)))
+  (ref.test (ref $shape) (local.get $x)))
