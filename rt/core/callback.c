@@ -85,8 +85,8 @@ static size_t count_types(const char** signature) {
   size_t count = 0;
   const char* at = *signature;
   for (int depth = 0; *at && (depth > 0 || *at != ':'); ++at) {
-    depth += (*at == '(') - (*at == ')');
-    if (depth == 0 && *at != '!') ++count;
+    depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
+    if (depth == 0 && *at != '!' && *at != '}') ++count;
   }
   *signature = *at ? at + 1 : at;
   return count;

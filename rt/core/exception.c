@@ -112,6 +112,11 @@ SMELT_NOINLINE static size_t collect(smelt_holds* held) {
   return LEAST_CAPACITY + 2 * kept + stack_bytes / STACK_BYTES_PER_HOLD;
 }
 
+void smelt_prune_holds(void) {
+  smelt_holds* held = smelt_stack_holds();
+  if (held->count > 0) collect(held);
+}
+
 static void release_all(smelt_holds* held) {
   for (size_t i = 0; i < held->count; ++i) smelt_exception_release(held->holds[i].exception);
   free(held->holds);
@@ -158,6 +163,7 @@ smelt_value* smelt_throw(const smelt_tag* tag, uint32_t count, uint32_t nested_c
   make_room(held);
   size_t size = size_of(count, nested_count);
   if (!fits(size)) collect(held);
+  if (!fits(size) && smelt_collector_if_any()) smelt_collector_if_any()->collect();
   smelt_exception* exception = fits(size) ? smelt_allocate_values(size) : NULL;
   if (!exception) smelt_trap(SMELT_TRAP_OUT_OF_MEMORY);
   __atomic_add_fetch(&bytes_in_use, size, __ATOMIC_RELAXED);

@@ -63,6 +63,7 @@ typedef struct smelt_holds {
 
 smelt_holds* smelt_stack_holds(void);              // of the current stack
 smelt_holds smelt_stack_free(smelt_stack* stack);  // returns what it held
+void smelt_prune_holds(void);  // of the current stack, which is in a call
 
 // Makes faults in the `size` bytes at `base` traps, until the mapping is unwatched. Null if there
 // is no memory or the handler cannot be installed.
@@ -110,6 +111,8 @@ typedef struct smelt_collector {
                         const smelt_limits* limits);
   bool (*dismiss)(smelt_instance* instance);  // true if its objects live on
   smelt_budgeted (*heap_of)(smelt_instance* instance);
+  bool (*has_object)(const smelt_instance* instance, const void* reference);
+  void (*collect)(void);  // the heaps in use on this stack, whose garbage may hold exceptions
   void (*park)(struct smelt_parked** parked);  // the current stack, which is about to be left
   void (*unpark)(struct smelt_parked** parked);
 } smelt_collector;

@@ -44,11 +44,17 @@ static smelt_status check_idle(const smelt_instance* instance) {
 
 static const char no_room[] = "cannot allocate a snapshot";
 
-// An exception holds the addresses of its instance's tags.
-static const char* check_references(const smelt_item* item, void* const* values, uint64_t count) {
-  if (!smelt_is_exception_type(type_of_values(item))) return NULL;
-  for (uint64_t i = 0; i < count; ++i) {
+// An exception holds the addresses of its instance's tags. An object would have to be kept alive.
+static const char* check_references(const smelt_instance* instance, const smelt_item* item,
+                                    void* const* values, uint64_t count) {
+  const char* type = type_of_values(item);
+  const smelt_collector* collector = type[type[0] == '!'] == 'x' ? smelt_collector_if_any() : NULL;
+  for (uint64_t i = 0; i < count && smelt_is_exception_type(type); ++i) {
     if (values[i]) return "an instance that holds an exception cannot have a snapshot";
+  }
+  for (uint64_t i = 0; i < count && collector; ++i) {
+    if (collector->has_object(instance, values[i]))
+      return "an instance that holds a collected object cannot have a snapshot";
   }
   return NULL;
 }
@@ -68,11 +74,11 @@ static const char* save_item(smelt_instance* instance, const smelt_item* item, s
     saved->elements = (void**)malloc((size_t)(table->size + 1) * sizeof(void*));
     if (!saved->elements) return no_room;
     memcpy((void*)saved->elements, (void*)table->elements, (size_t)table->size * sizeof(void*));
-    return check_references(item, table->elements, table->size);
+    return check_references(instance, item, table->elements, table->size);
   }
   if (!is_saved_global(item)) return NULL;
   memcpy(&saved->value, smelt_object_of(instance, item), smelt_size_of_value(item->type));
-  return check_references(item, &saved->value.ref, 1);
+  return check_references(instance, item, &saved->value.ref, 1);
 }
 
 smelt_status smelt_snapshot_create(smelt_guest guest, smelt_snapshot** snapshot) {

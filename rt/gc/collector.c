@@ -20,17 +20,12 @@ static uint64_t allowance_after(uint64_t work) {
 
 // ---- Roots ----
 
-static void mark_exception(smelt_marker* marker, const smelt_exception* exception) {
-  for (uint32_t i = 0; exception && i < exception->count; ++i)
-    smelt_mark_word(marker, (uintptr_t)exception->values[i].ref);
-}
-
 static void mark_values(smelt_marker* marker, const char* type, void* const* values,
                         uint64_t count) {
   char kind = smelt_kind_of_type(type);
   for (size_t i = 0; i < count && (kind == 'a' || kind == 'x'); ++i)
     smelt_mark_word(marker, (uintptr_t)values[i]);
-  for (size_t i = 0; i < count && kind == 'e'; ++i) mark_exception(marker, values[i]);
+  for (size_t i = 0; i < count && kind == 'e'; ++i) smelt_census_add(&marker->census, values[i]);
 }
 
 static void mark_instance(smelt_marker* marker, smelt_instance* instance) {
@@ -45,41 +40,14 @@ static void mark_instance(smelt_marker* marker, smelt_instance* instance) {
   }
 }
 
-// Lets go of those that nothing else refers to.
-static void prune_exceptions(smelt_pointers* exceptions) {
-  size_t kept = 0;
-  for (size_t i = exceptions->count; i-- > 0;) {
-    smelt_exception* exception = exceptions->items[i];
-    if (__atomic_load_n(&exception->references, __ATOMIC_ACQUIRE) > 1) continue;
-    smelt_exception_release(exception);
-    exceptions->items[i] = NULL;
-  }
-  for (size_t i = 0; i < exceptions->count; ++i) {
-    if (exceptions->items[i]) exceptions->items[kept++] = exceptions->items[i];
-  }
-  exceptions->count = kept;
-}
-
-void smelt_root_exception(smelt_allocator* allocator) {
-  enum { SLACK = 64 };
-  smelt_pointers* exceptions = &allocator->heap->exceptions;
-  if (exceptions->count == exceptions->capacity) {
-    prune_exceptions(exceptions);
-    if (!smelt_make_room(exceptions, exceptions->count + SLACK)) smelt_trap(SMELT_TRAP_OUT_OF_MEMORY);
-  }
-  smelt_exception_retain(smelt_thread.exception);
-  exceptions->items[exceptions->count++] = smelt_thread.exception;
-}
-
 static void mark_roots(smelt_marker* marker, smelt_heap* heap) {
-  smelt_mark_stacks(marker);
+  smelt_mark_stacks(marker, heap);
   for (const smelt_member* member = heap->members; member; member = member->next)
     mark_instance(marker, member->instance);
   for (const smelt_handle* handle = heap->handles; handle; handle = handle->next)
     smelt_mark_word(marker, (uintptr_t)handle->reference);
-  prune_exceptions(&heap->exceptions);
-  for (size_t i = 0; i < heap->exceptions.count; ++i)
-    mark_exception(marker, heap->exceptions.items[i]);
+  smelt_prune_exceptions(heap);
+  smelt_mark_held_exceptions(marker, heap);
 }
 
 // ---- Ends ----
@@ -109,11 +77,14 @@ void smelt_collect(smelt_heap* heap) {
   mark_roots(&marker, heap);
   smelt_mark_rest(&marker);
   free((void*)marker.pending.items);
+  smelt_census_destroy(&marker.census);
+  heap->is_blocked = marker.has_failed;
   if (marker.has_failed) {
     smelt_space_clear_marks(&heap->space);
     heap->space.spent = 0;
   } else {
     end_unmarked(&heap->mortals);
+    smelt_prune_exceptions(heap);
     heap->allowance = allowance_after(smelt_space_sweep(&heap->space) + marker.root_bytes);
     smelt_space_trim(&heap->space, 2 * heap->allowance + LEAST_ALLOWANCE);
   }
@@ -157,9 +128,11 @@ void* smelt_try_allocating(smelt_allocator* allocator, size_t size) {
     if (object) return object;
   }
   smelt_fail(SMELT_TRAP_OUT_OF_MEMORY,
-             "out of memory: the heap holds %" PRIu64 " bytes, and has no room for %s%" PRIu64,
+             "out of memory: the heap holds %" PRIu64 " bytes, and has no room for %s%" PRIu64 "%s",
              space->held, size > SMELT_LARGEST_OBJECT ? "an object of over " : "",
-             (uint64_t)(size > SMELT_LARGEST_OBJECT ? SMELT_LARGEST_OBJECT : size));
+             (uint64_t)(size > SMELT_LARGEST_OBJECT ? SMELT_LARGEST_OBJECT : size),
+             heap->is_blocked ? "; nothing is collected while a guest waits on a stack that was left "
+                                "before smelt_stack_switch was called" : "");
   return NULL;
 }
 

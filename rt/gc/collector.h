@@ -3,6 +3,7 @@
 #define SMELT_GC_COLLECTOR_H
 
 #include "internal.h"
+#include "key_table.h"
 #include "space.h"
 
 // ---- Types and objects ----
@@ -68,9 +69,10 @@ typedef struct smelt_heap {
   size_t member_count;
   smelt_handle* handles;
   smelt_pointers mortals;     // the objects whose end is acted on
-  smelt_pointers exceptions;  // whose payloads are roots; each has a count from the heap
+  smelt_pointers exceptions;  // that its guests threw with references; each has a count from it
   uint64_t allowance;         // what may be spent before the next collection
   bool is_collecting;
+  bool is_blocked;  // the last collection could not see all roots
 } smelt_heap;
 
 // For a list whose items have a `next`, and a `link` to what points to them.
@@ -85,6 +87,9 @@ typedef struct smelt_heap {
     *(item)->link = (item)->next;                        \
     if ((item)->next) (item)->next->link = (item)->link; \
   } while (0)
+
+// Null if the collector does not know of the instance, which need not exist any more.
+smelt_heap* smelt_heap_with(const smelt_instance* instance);
 
 // Null for an instance of a module without GC.
 static inline smelt_allocator* smelt_allocator_of(smelt_instance* instance) {
@@ -115,11 +120,29 @@ void smelt_collect(smelt_heap* heap);
 // Ends all of its objects and frees it.
 void smelt_heap_destroy(smelt_heap* heap);
 
+// ---- Exceptions ----
+
+// Lets go of those in the heap's list that nothing else refers to.
+void smelt_prune_exceptions(smelt_heap* heap);
+
+// A set of exceptions. Once it is finished, it has those that are nested in them too.
+typedef struct smelt_census {
+  smelt_key_table table;
+  smelt_pointers all;
+  bool has_failed;
+} smelt_census;
+
+void smelt_census_add(smelt_census* census, const smelt_exception* exception);  // may be null
+void smelt_census_finish(smelt_census* census);
+const smelt_exception* smelt_census_at(const smelt_census* census, size_t index);
+void smelt_census_destroy(smelt_census* census);
+
 // ---- Marking ----
 
 typedef struct smelt_marker {
   const smelt_space* space;
   smelt_pointers pending;
+  smelt_census census;
   uint64_t root_bytes;
   bool has_failed;  // some may not be marked, so nothing can be freed
 } smelt_marker;
@@ -128,11 +151,15 @@ typedef struct smelt_marker {
 void smelt_mark_word(smelt_marker* marker, uintptr_t word);
 void smelt_mark_words(smelt_marker* marker, const void* start, size_t bytes);
 
+// Completes the marker's census, and marks from the exceptions that are roots.
+void smelt_mark_held_exceptions(smelt_marker* marker, const smelt_heap* heap);
+void smelt_mark_exception(smelt_marker* marker, const smelt_exception* first);
+
 // Marks all that the marked objects lead to.
 void smelt_mark_rest(smelt_marker* marker);
 
 // Marks from the current stack, and from those that wait.
-void smelt_mark_stacks(smelt_marker* marker);
+void smelt_mark_stacks(smelt_marker* marker, const smelt_heap* heap);
 
 // The collector's part in a switch of stacks; see smelt_collector.
 void smelt_park_stack(struct smelt_parked** parked);

@@ -67,6 +67,7 @@ __attribute__((no_sanitize("address", "thread"))) void smelt_mark_words(smelt_ma
 
 static void scan_by_type(smelt_marker* marker, const smelt_object* object) {
   const smelt_type* type = object->type;
+  if (type->form == FORM_EXCEPTION) smelt_mark_exception(marker, ((const smelt_box*)object)->value);
   const smelt_array* array = type->form == SMELT_FORM_ARRAY ? (const smelt_array*)object : NULL;
   for (uint32_t i = 0; array && i < array->length; ++i)
     mark(marker, smelt_space_find(marker->space, ((const uintptr_t*)array->elements)[i]));

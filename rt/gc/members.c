@@ -11,7 +11,6 @@
 #include <smelt/threading.h>
 
 #include "collector.h"
-#include "key_table.h"
 
 typedef struct listed_member {
   smelt_member member;
@@ -25,6 +24,14 @@ static smelt_key_table addresses;
 static listed_member* member_with(const void* address) {
   const smelt_keyed* entry = smelt_key_table_find(&addresses, (uintptr_t)address, NULL);
   return entry ? entry->owner : NULL;
+}
+
+smelt_heap* smelt_heap_with(const smelt_instance* instance) {
+  smelt_lock_take(&members_lock);
+  const listed_member* listed = member_with(instance);
+  smelt_heap* heap = listed ? listed->member.heap : NULL;
+  smelt_lock_leave(&members_lock);
+  return heap;
 }
 
 // ---- Joining ----
@@ -71,7 +78,8 @@ static bool join(smelt_heap* to, smelt_heap* from) {
 }
 
 static smelt_status refuse_joining(void) {
-  return smelt_fail_with(SMELT_ERROR_RESOURCES, "there is no room for the heap of linked instances");
+  return smelt_fail_with(SMELT_ERROR_RESOURCES, "the instances cannot share a heap: there is no room for it, "
+ "or each has a total limit of its own");
 }
 
 smelt_status smelt_heap_share(smelt_guest first, smelt_guest second) {
@@ -192,8 +200,23 @@ static smelt_budgeted budgeted(smelt_instance* instance) {
   return (smelt_budgeted){&space->budget, space->held};
 }
 
+static bool has_object(const smelt_instance* instance, const void* reference) {
+  const smelt_heap* heap = smelt_heap_with(instance);
+  return heap && reference && smelt_object_at(heap, reference);
+}
+
+static void collect_for_callers(void) {
+  const smelt_heap* previous = NULL;
+  for (const smelt_entry* entry = smelt_thread.entry; entry; entry = entry->outer) {
+    smelt_heap* heap = smelt_heap_with(entry->instance);
+    if (!heap || heap == previous || heap->is_collecting || heap->mortals.count == 0) continue;
+    smelt_collect(heap);
+    previous = heap;
+  }
+}
+
 void smelt_install_collector(void) {
-  static const smelt_collector collector = {matches,  adopt,            dismiss,
-                                            budgeted, smelt_park_stack, smelt_unpark_stack};
+  static const smelt_collector collector = {matches, adopt, dismiss, budgeted, has_object,
+      collect_for_callers, smelt_park_stack, smelt_unpark_stack};
   __atomic_store_n(&smelt_installed_collector, &collector, __ATOMIC_RELAXED);
 }

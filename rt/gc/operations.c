@@ -28,7 +28,7 @@ smelt_array* smelt_allocate_array(smelt_allocator* allocator, const smelt_type* 
 // needs one to be an externref. Neither can be compared there, so a box needs no identity.
 static const smelt_type host_pointer_type = {.form = FORM_HOST_POINTER};
 static const smelt_type boxed_i31_type = {.form = FORM_BOXED_I31};
-static const smelt_type exception_type = {.form = FORM_EXCEPTION};
+static const smelt_type exception_type = {.form = FORM_EXCEPTION, .tracing = TRACE_BY_TYPE};
 
 static bool put_in(smelt_box* box, const smelt_type* type, void** reference) {
   if (!box) return false;
@@ -57,6 +57,8 @@ bool smelt_try_externalizing(smelt_allocator* allocator, void** reference) {
 bool smelt_try_boxing(smelt_allocator* allocator, void** exception) {
   if (!*exception) return true;
   smelt_exception_retain(*exception);
+  allocator->heap->space.spent +=
+      sizeof(smelt_exception) + ((smelt_exception*)*exception)->count * sizeof(smelt_value);
   if (put_in(smelt_try_allocating_mortal(allocator, sizeof(smelt_box)), &exception_type, exception))
     return true;
   smelt_exception_release(*exception);

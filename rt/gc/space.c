@@ -391,13 +391,15 @@ void smelt_space_trim(smelt_space* space, uint64_t spare) {
 // ---- Whole spaces ----
 
 bool smelt_space_merge(smelt_space* to, smelt_space* from) {
+  if (to->budget && from->budget && to->budget != from->budget) return false;
   if (!make_room(to, from->chunk_count)) return false;
-  if (!to->budget && from->budget) {
+  if (to->budget == from->budget) {
+    smelt_budget_leave(from->budget, 0);
+  } else if (from->budget) {
     if (!smelt_budget_take(from->budget, to->held)) return false;
     to->budget = from->budget;
-  } else {
-    if (!smelt_budget_take(to->budget, from->held)) return false;
-    smelt_budget_leave(from->budget, from->held);
+  } else if (!smelt_budget_take(to->budget, from->held)) {
+    return false;
   }
   for (smelt_chunk* chunk = from->first; chunk; chunk = chunk->next) insert(to, chunk);
   *end_of_list(to) = from->first;

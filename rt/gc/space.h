@@ -86,7 +86,8 @@ void smelt_space_clear_marks(smelt_space* space);
 // Gives free memory back, but for about `spare` bytes of it.
 void smelt_space_trim(smelt_space* space, uint64_t spare);
 
-// Moves all of `from` into `to`. False, with nothing changed, if it does not fit.
+// Moves all of `from` into `to`. False, with nothing changed, if it does not fit, or if they
+// have different budgets.
 bool smelt_space_merge(smelt_space* to, smelt_space* from);
 
 void smelt_space_destroy(smelt_space* space);

@@ -1,15 +1,18 @@
 // The roots in guests' frames. Generated code keeps no record of them, so every word counts.
 //
 // A host function may switch to another fiber, and leave its guest's registers where only the host
-// knows. So the words of a stack are copied when it is left, and are roots until it is resumed.
+// knows. So the words of a stack are copied when it is left, and are roots until it is resumed. A host
+// that tells of the switch only afterwards is too late for that, and the heaps of the waiting guests
+// are not collected meanwhile.
 #include <smelt/threading.h>
 
 #include "collector.h"
 
 typedef struct smelt_parked {
   struct smelt_parked *next, **link;
+  bool is_too_late;  // the words are then the instances that are in a call
   size_t count;
-  uintptr_t words[];
+  void* words[];
 } smelt_parked;
 
 static smelt_lock parked_lock = SMELT_UNLOCKED;
@@ -34,28 +37,39 @@ SMELT_NOINLINE static void visit_frames(visitor visit, void* state) {
   visit(state, here, smelt_end_of_guests() - (uintptr_t)here);
 }
 
-// A module without GC may have put an externref in an exception.
 SMELT_NOINLINE static void visit_stack(visitor visit, void* state) {
   __builtin_unwind_init();  // puts the callee-saved registers on the stack
   visit_frames(visit, state);
+  __asm__ volatile("");  // and keeps them there
+}
+
+// A module without GC may have put an externref in an exception, which no heap then lists.
+static void add_holds(smelt_census* census) {
   const smelt_holds* held = smelt_stack_holds();
-  for (size_t i = 0; i < held->count; ++i) {
-    const smelt_exception* exception = held->holds[i].exception;
-    visit(state, exception->values, exception->count * sizeof(smelt_value));
-  }
+  for (size_t i = 0; i < held->count; ++i) smelt_census_add(census, held->holds[i].exception);
 }
 
 static void mark_words(void* marker, const void* start, size_t bytes) {
   smelt_mark_words(marker, start, bytes);
 }
 
-void smelt_mark_stacks(smelt_marker* marker) {
+static void mark_parked(smelt_marker* marker, const smelt_parked* stack, const smelt_heap* heap) {
+  if (!stack->is_too_late) smelt_mark_words(marker, stack->words, stack->count * sizeof(void*));
+  for (size_t i = 0; stack->is_too_late && i < stack->count; ++i)
+    marker->has_failed |= smelt_heap_with(stack->words[i]) == heap;
+}
+
+void smelt_mark_stacks(smelt_marker* marker, const smelt_heap* heap) {
   marker->has_failed |= is_in_call() && !is_below_guests();
-  if (is_in_call() && !marker->has_failed) visit_stack(mark_words, marker);
+  if (is_in_call() && !marker->has_failed) {
+    smelt_prune_holds();
+    visit_stack(mark_words, marker);
+  }
+  add_holds(&marker->census);
   smelt_lock_take(&parked_lock);
   marker->has_failed |= lost_count > 0;
   for (const smelt_parked* stack = parked_stacks; stack; stack = stack->next)
-    smelt_mark_words(marker, stack->words, stack->count * sizeof(uintptr_t));
+    mark_parked(marker, stack, heap);
   smelt_lock_leave(&parked_lock);
 }
 
@@ -69,19 +83,38 @@ __attribute__((no_sanitize("address", "thread"))) static void copy_words(void* s
   if (!longer) free(*parked);
   *parked = longer ? longer : &lost;
   if (!longer) return;
-  const volatile uintptr_t* words = start;
+  void* const volatile* words = start;
   for (size_t i = 0; i < bytes / sizeof *words; ++i) longer->words[count++] = words[i];
   longer->count = count;
 }
 
+static void copy_roots(smelt_parked** parked) {
+  visit_stack(copy_words, (void*)parked);
+  smelt_census census = {0};
+  add_holds(&census);
+  smelt_census_finish(&census);
+  for (size_t i = 0; i < census.all.count; ++i) {
+    const smelt_exception* exception = smelt_census_at(&census, i);
+    copy_words((void*)parked, exception->values, exception->count * sizeof(smelt_value));
+  }
+  if (census.has_failed && *parked != &lost) free(*parked);
+  if (census.has_failed) *parked = &lost;
+  smelt_census_destroy(&census);
+}
+
 void smelt_park_stack(smelt_parked** parked) {
   if (!is_in_call()) return;
-  *parked = is_below_guests() ? NULL : &lost;
-  if (!*parked) visit_stack(copy_words, (void*)parked);
+  *parked = NULL;
+  bool is_too_late = !is_below_guests();
+  if (!is_too_late) copy_roots(parked);
+  for (const smelt_entry* entry = smelt_thread.entry; is_too_late && entry; entry = entry->outer)
+    copy_words((void*)parked, (const void*)&entry->instance, sizeof(void*));
+  if (!*parked) return;
   smelt_lock_take(&parked_lock);
   if (*parked == &lost) {
     ++lost_count;
   } else {
+    (*parked)->is_too_late = is_too_late;
     SMELT_LINK(&parked_stacks, *parked);
   }
   smelt_lock_leave(&parked_lock);

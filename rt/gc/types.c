@@ -128,13 +128,29 @@ static uint8_t size_of_element(const char* type) {
   return *type == 'b' ? 1 : *type == 'h' ? 2 : (uint8_t)smelt_size_of_value(type);
 }
 
+// A copy that outlives the module, which may be unloaded. Equal texts share one.
+static const char* keep_text(const char* text) {
+  static smelt_key_table texts;
+  uintptr_t key = 0;
+  for (const char* at = text; *at; ++at) key = key * 31 + (uint8_t)*at;
+  smelt_keyed* entry = NULL;
+  while ((entry = smelt_key_table_find(&texts, key, entry))) {
+    if (strcmp(entry->owner, text) == 0) return entry->owner;
+  }
+  size_t size = strlen(text) + 1;
+  entry = malloc(sizeof *entry + size);
+  if (!entry) return NULL;
+  *entry = (smelt_keyed){.key = key, .owner = memcpy(entry + 1, text, size)};
+  if (smelt_key_table_add(&texts, entry)) return entry->owner;
+  free(entry);
+  return NULL;
+}
+
 static const smelt_type* make_type(const smelt_type_record* record) {
   const smelt_type* supertype = record->supertype ? find_locked(record->supertype) : NULL;
   size_t depth = supertype ? supertype->depth + 1U : 0;
-  size_t size = sizeof(known_type) + (depth + 1) * sizeof(smelt_type*);
-  for (uint32_t i = 0; i < record->field_count; ++i)
-    size += sizeof(smelt_field) + strlen(record->fields[i].type) + 1;
-  known_type* known = calloc(1, size);
+  known_type* known = calloc(1, sizeof(known_type) + (depth + 1) * sizeof(smelt_type*) +
+                                    record->field_count * sizeof(smelt_field));
   if (!known) return NULL;
 
   smelt_type* type = &known->type;
@@ -143,12 +159,12 @@ static const smelt_type* make_type(const smelt_type_record* record) {
     if (i < SMELT_SHALLOW_DEPTHS) type->shallow[i] = known->lineage[i];
   }
   smelt_field* fields = (smelt_field*)&known->lineage[depth + 1];
-  char* text = (char*)&fields[record->field_count];
   for (uint32_t i = 0; i < record->field_count; ++i) {
     fields[i] = record->fields[i];
-    size_t length = strlen(fields[i].type) + 1;
-    fields[i].type = memcpy(text, fields[i].type, length);
-    text += length;
+    fields[i].type = keep_text(fields[i].type);
+    if (fields[i].type) continue;
+    free(known);
+    return NULL;
   }
   char letter = record->name[0];
   type->form = letter == 's' ? SMELT_FORM_STRUCT : letter == 'y' ? SMELT_FORM_ARRAY : FORM_FUNCTION;

@@ -40,6 +40,31 @@ TEST_F(Gc, LimitsAndTrapsEndARun) {
   EXPECT_EQ(succeed({"run", "--invoke=step", "m.wat", "null", "5"}), "<reference>\n5\n");
 }
 
+TEST_F(Gc, DeadExceptionsKeepNothingAlive) {
+  const auto repeated = [](const std::string& name, const std::string& body) {
+    return "(func (export \"" + name + "\") (param $n i32) (local $it (ref null $holder)) (loop $l " + body +
+           " (br_if $l (local.tee $n (i32.sub (local.get $n) (i32.const 1))))))";
+  };
+  write("e.wat", R"((type $holder (struct (field (mut exnref)))) (type $bytes (array i8))
+      (tag $t (param anyref))
+      (func $wrap (param anyref) (result exnref)
+        (block (result exnref) (try_table (catch_all_ref 0) (throw $t (local.get 0))) unreachable)))" +
+          repeated("cycle", "(local.set $it (struct.new_default $holder))"
+                   "(struct.set $holder 0 (local.get $it) (call $wrap (local.get $it)))") +
+          repeated("caught", "(drop (call $wrap (array.new_default $bytes (i32.const 200000))))"));
+  succeed({"run", "--max-memory=2MiB", "--invoke=cycle", "e.wat", "500000"});
+  succeed({"run", "--max-memory=2MiB", "--invoke=caught", "e.wat", "1000"});
+}
+
+TEST_F(Gc, FieldsShareTheTextOfALongType) {
+  std::string parameters;
+  std::string fields;
+  for (int i = 0; i < 1000; ++i) parameters += " i32", fields += " (field (ref null $long))";
+  write("wide.wat", "(type $long (func (param" + parameters + "))) (type (struct" + fields + "))");
+  succeed({"translate", "wide.wat", "-o", "wide.c"});
+  EXPECT_LT(fs::file_size(path("wide.c")), 200'000U);
+}
+
 TEST_F(Gc, NoOtherModuleGetsTheCollector) {
   for (const std::string module : {"m", "hello"}) {
     succeed({"build", "-O0", module + ".wat", "-o", module});

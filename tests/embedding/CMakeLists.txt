@@ -30,8 +30,9 @@ smelt_add_test(embedding_test LIBRARIES embedding_test_modules
 # Its text needs an assembler. A program of its own leaves the others without the collector.
 find_program(SMELT_TEST_ASSEMBLER NAMES wasm-tools wasm-as HINTS ${PROJECT_BINARY_DIR}/bin)
 if(SMELT_TEST_ASSEMBLER)
-  translate(objects --interruptible)
-  add_library(objects_test_module STATIC objects.c)
+  translate(objects --interruptible --callbacks)
+  translate(keeper)
+  add_library(objects_test_module STATIC objects.c keeper.c)
   target_link_libraries(objects_test_module PUBLIC embedding_test_modules PRIVATE smelt_warnings)
   smelt_add_test(objects_test SOURCES objects_test.cc LIBRARIES objects_test_module)
 else()

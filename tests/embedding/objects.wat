@@ -4,6 +4,7 @@
   (type $numbers (array (mut i64)))
   (type $list (struct (field (ref null $list))))
   (import "host" "pause" (func $pause))
+  (table funcref (elem $point))
   (global $kept (mut anyref) (ref.null any))
   (global $outside (mut externref) (ref.null extern))
 

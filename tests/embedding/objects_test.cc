@@ -5,10 +5,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <thread>
 #include <vector>
 
-#include "counter.h"
+#include "keeper.h"
 #include "objects.h"
 
 namespace {
@@ -82,7 +83,7 @@ TEST(Handles, MisuseIsAnError) {
   EXPECT_EQ(Reference().read<int>(0).status(), SMELT_TRAP_NULL_REFERENCE);
   int own = 0;
   EXPECT_EQ(Reference::of(it.guest, &own)->read<int>(0).status(), SMELT_ERROR_LINK);
-  const counter_Instance plain = *counter_Instance::create();
+  const keeper_Instance plain = *keeper_Instance::create();
   EXPECT_EQ(Reference::of(plain.guest(), nullptr).status(), SMELT_ERROR_LINK);
   smelt_snapshot* snapshot = nullptr;
   EXPECT_EQ(smelt_snapshot_create(it.guest, &snapshot), SMELT_ERROR_LINK);
@@ -133,7 +134,7 @@ TEST(Heaps, ACapIsATrapThatTheInstanceSurvives) {
     void* numbers = nullptr;
     for (int round = 0; round < 2; ++round) {
       EXPECT_EQ(objects_call_hoard(it.instance, 0), SMELT_TRAP_OUT_OF_MEMORY);
-      EXPECT_EQ(smelt_heap_size(it.guest), 3 * kMiB);
+      EXPECT_EQ(smelt_heap_size(it.guest), 3 * kMiB - (is_total ? 16384 : 0));  // for the table
       objects_call_keep(it.instance, nullptr);
       // The room of the small objects serves one that is nearly as large as the cap.
       EXPECT_EQ(objects_call_numbers(it.instance, 350'000, &numbers), SMELT_OK);
@@ -168,6 +169,33 @@ TEST(Heaps, SharedOnesKeepEachOthersObjects) {
   EXPECT_EQ(*Reference::of(keeper.guest, kept)->read<int>(0), 6);
 }
 
+TEST(Heaps, TwoTotalLimitsAreNotMadeOne) {
+  const Guest first;
+  const Guest second;
+  for (const Guest* it : {&first, &second}) smelt_instance_limit(smelt_guest_instance(it->guest), 8 * kMiB);
+  EXPECT_EQ(smelt_heap_share(first.guest, second.guest), SMELT_ERROR_RESOURCES);
+}
+
+TEST(Heaps, NoSnapshotHoldsAnObject) {
+  const Guest maker;
+  const keeper_Instance keeper = *keeper_Instance::create();
+  ASSERT_EQ(smelt_heap_share(maker.guest, keeper.guest()), SMELT_OK);
+  smelt_snapshot* snapshot = nullptr;
+  EXPECT_EQ(smelt_snapshot_create(keeper.guest(), &snapshot), SMELT_OK);
+  smelt_snapshot_destroy(snapshot);
+  EXPECT_TRUE(keeper.call_keep(maker.point(1).get()));
+  EXPECT_EQ(smelt_snapshot_create(keeper.guest(), &snapshot), SMELT_ERROR_RESOURCES);
+}
+
+TEST(Pointers, AnObjectIsOneValue) {
+  const Guest it;
+  std::vector<smelt_value> values(64, smelt_value{.i32 = 5});
+  const char* signature = objects_module.pointer_callers[0].name.bytes;
+  ASSERT_EQ(smelt_invoke_pointer(it.guest, 0, signature, values.data()), SMELT_OK);
+  EXPECT_EQ(*Reference::of(it.guest, values[0].ref)->read<int>(0), 5);
+  EXPECT_THAT(std::span(values).subspan(1), testing::Each(testing::Field(&smelt_value::i32, 5U)));
+}
+
 TEST(Heaps, AnInterruptStopsALoopThatAllocates) {
   const Guest it;
   std::thread watchdog([&] { objects_interrupt(it.instance); });
@@ -200,32 +228,47 @@ TEST(Roots, AFrameBelowAHostFunctionIsOne) {
   EXPECT_EQ(x, 8U);
 }
 
-TEST(Roots, AFrameOnAWaitingFiberIsOne) {
+// Calls `meanwhile` while a guest waits on a fiber. The host may tell of a switch too late.
+void wait_on_a_fiber(Guest& it, bool tells_first, const std::function<void()>& meanwhile) {
   static ucontext_t own, fiber;
   static Guest* guest;
   static std::uint32_t x;
-  Guest it;
   guest = &it;
+  x = 0;
   std::vector<char> bytes(kMiB);
   smelt_stack* stack = smelt_stack_create(bytes.data(), bytes.size());
   getcontext(&fiber);
   fiber.uc_stack = {.ss_sp = bytes.data(), .ss_size = bytes.size()};
   fiber.uc_link = &own;
-  makecontext(&fiber, [] {
-    objects_call_across_a_pause(guest->instance, 9, &x);
-    smelt_stack_switch(nullptr);
-  }, 0);
-  it.on_pause = [] {
-    smelt_stack_switch(nullptr);
+  makecontext(&fiber, [] { objects_call_across_a_pause(guest->instance, 9, &x); }, 0);
+  it.on_pause = [&] {
+    if (tells_first) smelt_stack_switch(nullptr);
     swapcontext(&fiber, &own);
   };
   for (int turn = 0; turn < 2; ++turn) {
     smelt_stack_switch(stack);
     swapcontext(&own, &fiber);
-    it.churn();
+    smelt_stack_switch(nullptr);
+    if (turn == 0) meanwhile();
   }
   EXPECT_EQ(x, 9U);
   smelt_stack_destroy(stack);
+}
+
+TEST(Roots, AFrameOnAWaitingFiberIsOne) {
+  Guest it(2 * kMiB);
+  wait_on_a_fiber(it, true, [&] { it.churn(); });
+}
+
+TEST(Roots, AFiberThatWasLeftUntoldHoldsUpItsOwnHeapAlone) {
+  Guest it(2 * kMiB);
+  const Guest other(2 * kMiB);
+  wait_on_a_fiber(it, false, [&] {
+    other.churn();
+    EXPECT_EQ(objects_call_churn(it.instance, kPlenty), SMELT_TRAP_OUT_OF_MEMORY);
+    EXPECT_THAT(smelt_last_message(), testing::HasSubstr("smelt_stack_switch"));
+  });
+  it.churn();
 }
 
 }  // namespace

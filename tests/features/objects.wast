@@ -276,3 +276,63 @@
 
 (assert_trap (invoke "step" (i32.const 65536)) "out of bounds memory access")
 (assert_return (invoke "count") (i32.const 1))
+
+;; ---- A field of another type, behind a test that fails ----
+
+(module
+  (type $whole (struct (field i32)))
+  (type $real (struct (field f64)))
+  (func (export "dispatch") (param i32) (result f64) (local $it anyref)
+    (local.set $it (struct.new $whole (local.get 0)))
+    (if (ref.test (ref $real) (local.get $it))
+      (then (return (f64.sqrt (struct.get $real 0 (ref.cast (ref $real) (local.get $it)))))))
+    (f64.const 1)))
+(assert_return (invoke "dispatch" (i32.const 4)) (f64.const 1))
+
+;; ---- An object that only the exceptions of a module without GC refer to ----
+
+(module
+  (tag $inner (export "inner") (param externref))
+  (tag $outer (export "outer") (param exnref))
+  (func (export "wrap") (param externref) (result exnref)
+    (block $twice (result exnref)
+      (try_table (catch_all_ref $twice)
+        (throw $outer
+          (block $once (result exnref)
+            (try_table (catch_all_ref $once) (throw $inner (local.get 0)))
+            (unreachable))))
+      (unreachable))))
+(register "plain")
+(module
+  (type $number (struct (field i32)))
+  (type $holder (struct (field exnref)))
+  (import "plain" "inner" (tag $inner (param externref)))
+  (import "plain" "outer" (tag $outer (param exnref)))
+  (import "plain" "wrap" (func $wrap (param externref) (result exnref)))
+  (global $in_field (mut (ref null $holder)) (ref.null $holder))
+  (global $in_global (mut exnref) (ref.null exn))
+  (global $garbage (mut anyref) (ref.null any))
+  (func $wrapped (param i32) (result exnref)
+    (call $wrap (extern.convert_any (struct.new $number (local.get 0)))))
+  (func $unwrapped (param exnref) (result i32)
+    (struct.get $number 0 (ref.cast (ref $number) (any.convert_extern
+      (block $second (result externref)
+        (try_table (catch $inner $second)
+          (throw_ref
+            (block $first (result exnref)
+              (try_table (catch $outer $first) (throw_ref (local.get 0)))
+              (unreachable))))
+        (unreachable))))))
+  (func (export "store")
+    (global.set $in_field (struct.new $holder (call $wrapped (i32.const 40))))
+    (global.set $in_global (call $wrapped (i32.const 2))))
+  (func (export "churn") (param $n i32)
+    (loop $again
+      (global.set $garbage (struct.new $number (i32.const 7)))
+      (br_if $again (local.tee $n (i32.sub (local.get $n) (i32.const 1))))))
+  (func (export "load") (result i32)
+    (i32.add (call $unwrapped (struct.get $holder 0 (global.get $in_field)))
+             (call $unwrapped (global.get $in_global)))))
+(invoke "store")
+(invoke "churn" (i32.const 200000))
+(assert_return (invoke "load") (i32.const 42))

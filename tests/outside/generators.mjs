@@ -35,28 +35,18 @@ const SMITH_INSTRUCTIONS = [
   'numeric,control',
 ];
 
-// Objects need more types, and most of their instructions count as aggregate ones.
-function smithGcSettings(random) {
-  return {
-    'gc-enabled': true, 'min-types': 6, 'max-types': 14, 'max-imports': 0,
-    'allowed-instructions': random.pick([
-      'reference,parametric,variable,table,control',
-      'reference,parametric,variable,control',
-      'numeric,reference,parametric,variable,table,memory,control',
-    ]),
-  };
-}
+// Objects need more types. No list of kinds of instruction has theirs, so there is none.
+const SMITH_GC_SETTINGS = { 'gc-enabled': true, 'min-types': 6, 'max-types': 14, 'max-imports': 0 };
 
 function smith(random, _work, usesGc) {
   const settings = {
     ...SMITH_SETTINGS,
-    'allowed-instructions': random.pick(SMITH_INSTRUCTIONS),
+    ...(usesGc ? SMITH_GC_SETTINGS : { 'allowed-instructions': random.pick(SMITH_INSTRUCTIONS) }),
     'simd-enabled': !random.oneIn(3),
     'memory64-enabled': random.oneIn(2),
     'disallow-traps': random.oneIn(3),
     'allow-start-export': random.oneIn(8),
     ...(random.oneIn(4) && !usesGc ? { 'available-imports': `${here}/imports.wat` } : { 'max-imports': 0 }),
-    ...(usesGc ? smithGcSettings(random) : {}),
   };
   const options = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
   try {

@@ -24,9 +24,7 @@ static int use(m_instance* m, int round) {
 }
 
 int main(void) {
-  static char small[16384];
   smelt_give_memory(heap, sizeof heap);
-  smelt_give_memory(small, sizeof small);
   smelt_give_stack((char*)__builtin_frame_address(0) - 65536, 65536);
   m_instance* m = NULL;
   if (m_create(&(m_imports){0}, NULL, &m) == SMELT_ERROR_LINK) puts(smelt_last_message());

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "translator/ir/print.h"
 
 namespace smelt::emit {
@@ -23,21 +25,33 @@ std::string what_it_may_be(ir::Cast cast) {
   return flags.empty() ? "OBJECT" : fmt::format("{}", fmt::join(flags, " | "));
 }
 
+// A function type's text may be long, so all fields of that type share it.
+std::string name_of_field_type(Unit& unit, const ir::Field& field, std::set<std::string>& shared,
+                               std::string& out) {
+  const ir::Types& types = unit.module.types;
+  const ir::ValueType type = field.type;
+  if (type.heap != Heap::Defined || types[type.index].form != Heap::Func) return ir::quote(types.code(field));
+  std::string name = unit.name_for_type(type.nullable ? "nullable" : "reference", type.index);
+  if (shared.insert(name).second)
+    out += fmt::format("static const char {}[] = {};\n", name, ir::quote(types.code(field)));
+  return name;
+}
+
 // Returns the name of their array.
-std::string define_fields(Unit& unit, Index type, std::string& out) {
+std::string define_fields(Unit& unit, Index type, std::set<std::string>& shared, std::string& out) {
   const ir::DefinedType& defined = unit.module.types[type];
   if (defined.fields.empty()) return "NULL";
   std::string name = unit.name_for_type("fields", type);
-  out += fmt::format("static const smelt_field {}[] = {{\n", name);
+  std::string rows;
   for (Index k = 0; k < defined.fields.size(); ++k) {
     const std::string offset =
         defined.form == Heap::Array
             ? "0"
             : fmt::format("offsetof({}, {})", unit.object(type), unit.field_member(type, k));
-    out += fmt::format("  {{{}, {}, {}}},\n", ir::quote(unit.module.types.code(defined.fields[k])),
+    rows += fmt::format("  {{{}, {}, {}}},\n", name_of_field_type(unit, defined.fields[k], shared, out),
                        offset, defined.fields[k].is_mutable);
   }
-  out += "};\n";
+  out += fmt::format("static const smelt_field {}[] = {{\n{}}};\n", name, rows);
   return name;
 }
 
@@ -131,11 +145,12 @@ std::string heap_description(Unit& unit) {
   const ir::Types& types = unit.module.types;
   std::string out = "\n";
   std::string records;
+  std::set<std::string> shared;
   Index count = 0;
   for (Index type = 0; type < types.size(); ++type) {
     if (types[type].code_length != 0) continue;
     out += fmt::format("const smelt_type* {};\n", unit.object_type(type));
-    const std::string fields = define_fields(unit, type, out);
+    const std::string fields = define_fields(unit, type, shared, out);
     records += fmt::format("  {{&{}, {}, {}, {}, {}}},\n", unit.object_type(type),
                            name_of_type(types, type), name_of_type(types, types[type].supertype),
                            fields, types[type].fields.size());

@@ -77,7 +77,10 @@ class Prover {
     const auto found = reads_.find(place);
     if (found == reads_.end()) return kNone;
     const auto read = std::ranges::find_if(
-        found->second, [&](const Read& it) { return flow_.available(it.position, at_); });
+        found->second, [&](const Read& it) {
+          // The type differs behind a cast that cannot succeed.
+          return out_[it.value].type == body_[at_].type && flow_.available(it.position, at_);
+        });
     if (read == found->second.end()) return kNone;
     counts_.add("reads reused");
     return read->value;

@@ -25,7 +25,8 @@ smelt_status smelt_heap_collect(smelt_guest guest);
 // The bytes that count against the heap's cap. Zero if the guest has none.
 uint64_t smelt_heap_size(smelt_guest guest);
 
-// Makes two heaps one, for good. It has the lower of their caps.
+// Makes two heaps one, for good. It has the lower of their caps. A heap can count against one total
+// only, so this fails if smelt_instance_limit gave each its own: use smelt_instances_limit instead.
 smelt_status smelt_heap_share(smelt_guest first, smelt_guest second);
 
 // ---- References ----

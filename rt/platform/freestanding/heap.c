@@ -1,5 +1,6 @@
 // Allocates from the bytes that the host has given, by the first fit. Free neighbours are joined
-// when a search comes by.
+// when a search comes by. Small things are taken from the end of a free block, so that a linear
+// memory finds room to grow where it is.
 #include "c_library.h"
 
 #ifdef SMELT_FREESTANDING
@@ -14,7 +15,7 @@ typedef struct __attribute__((aligned(16))) heap_block {
   bool is_free;
 } heap_block;
 
-enum { UNIT = sizeof(heap_block) };
+enum { UNIT = sizeof(heap_block), LEAST_LARGE = 65536 };
 
 static heap_block* first_block;
 
@@ -26,28 +27,44 @@ void smelt_give_memory(void* bytes, size_t size) {
   first_block = block;
 }
 
-// Gives the block exactly `size` bytes, if it and the free ones after it have them.
-static bool fit(heap_block* block, size_t size) {
-  size_t room = block->size;
-  heap_block* next = block->next;
-  for (; (char*)next == (char*)block + room && next->is_free; next = next->next) room += next->size;
-  if (room < size) return false;
-  if (room > size) {
-    heap_block* rest = (heap_block*)((char*)block + size);
-    *rest = (heap_block){next, room - size, true};
-    next = rest;
+// Makes the free blocks that follow this one a part of it.
+static void join(heap_block* block) {
+  while ((char*)block->next == (char*)block + block->size && block->next->is_free) {
+    block->size += block->next->size;
+    block->next = block->next->next;
   }
-  *block = (heap_block){next, size, false};
-  return true;
+}
+
+// Leaves the block `size` bytes. The rest, if there is any, is free. Returns that, or else the block.
+static heap_block* split(heap_block* block, size_t size) {
+  if (size == 0 || size == block->size) return block;
+  heap_block* rest = (heap_block*)((char*)block + size);
+  *rest = (heap_block){block->next, block->size - size, true};
+  block->next = rest;
+  block->size = size;
+  return rest;
+}
+
+static bool resize(heap_block* block, size_t size) {
+  size_t old_size = block->size;
+  join(block);
+  bool fits = size <= block->size;
+  split(block, fits ? size : old_size);
+  return fits;
 }
 
 void* smelt_reallocate(void* bytes, size_t size) {
   if (size > SIZE_MAX - 2 * UNIT) return NULL;
   size = (size + 2 * UNIT - 1) / UNIT * UNIT;
   heap_block* old = bytes ? (heap_block*)bytes - 1 : NULL;
-  if (old && fit(old, size)) return bytes;
+  if (old && resize(old, size)) return bytes;
   for (heap_block* block = first_block; block; block = block->next) {
-    if (!block->is_free || !fit(block, size)) continue;
+    if (!block->is_free) continue;
+    join(block);
+    if (block->size < size) continue;
+    if (size < LEAST_LARGE) block = split(block, block->size - size);
+    split(block, size);
+    block->is_free = false;
     if (old) memcpy(block + 1, bytes, old->size - UNIT);
     smelt_free(bytes);
     return block + 1;
