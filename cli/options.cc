@@ -108,7 +108,8 @@ void add_pass_options(Parser& parser, OptimizeOptions& options) {
   add_bounds_option(parser, options);
   parser.flag("--interruptible", "Let another thread stop a call, at a small cost in speed",
               options.interruptible);
-  parser.flag("--collect-always", "Collect garbage before each allocation, to find faults in a host",
+  parser.flag("--collect-always",
+              "Collect garbage before each allocation, to find faults in a host",
               options.collects_always);
   parser.option("--part-size", "COUNT", "Also split each function of more instructions than this",
                 options.part_size);

@@ -258,8 +258,9 @@ const Words& Toolchain::runtime_objects(bool with_gc) {
   const std::string settings =
       fmt::format("{}\n{}\n{}\n", compiler_fingerprint_, runtime_.id(), join_words(flags));
   const std::vector<fs::path> sources =
-      is_program ? runtime_.sources()
-                 : runtime_.library_sources(options_.machine.target->system != System::None, with_gc);
+      is_program
+          ? runtime_.sources()
+          : runtime_.library_sources(options_.machine.target->system != System::None, with_gc);
   runtime_directory_.emplace(cache_);
   Words objects(sources.size());
   run_jobs(sources.size(), options_.jobs, [&](std::size_t i) {

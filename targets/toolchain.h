@@ -48,8 +48,8 @@ struct SourceFile {
 struct Sources {
   std::vector<SourceFile> units;
   std::vector<std::string> objects;  // the contents of object files to link with them
-  SourceFile data;    // the file that a unit has the assembler include, if it has a name
-  SourceFile header;  // the typed API, which the first unit includes, if it has a name
+  SourceFile data;       // the file that a unit has the assembler include, if it has a name
+  SourceFile header;     // the typed API, which the first unit includes, if it has a name
   bool uses_gc = false;  // a library then holds the collector
 };
 

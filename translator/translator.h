@@ -23,7 +23,7 @@ namespace smelt {
 using Assembler = std::function<std::optional<std::string>(std::string_view text)>;
 
 struct ReadOptions {
-  Assembler assembler;    // for text that wabt cannot read; may be empty
+  Assembler assembler;  // for text that wabt cannot read; may be empty
 };
 
 // Decodes and validates a binary or text module, told apart by content. Throws ModuleError.

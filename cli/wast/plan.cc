@@ -311,7 +311,10 @@ class Planner {
       step.request += fmt::format(" {:x}", action.arguments.size());
       for (const ScriptValue& argument : action.arguments) {
         const Bits bits = to_bits(argument);
-        step.request += fmt::format(" {} {:x} {:x}", argument.kind == ScriptValue::Kind::Host ? 'a' : type_letter(argument.type), bits[0], bits[1]);
+        step.request +=
+            fmt::format(" {} {:x} {:x}",
+                        argument.kind == ScriptValue::Kind::Host ? 'a' : type_letter(argument.type),
+                        bits[0], bits[1]);
       }
       step.request += fmt::format(" {:x}", type.results.size());
     }

@@ -252,7 +252,9 @@ static void* nothing(void) { return NULL; }
 static double zero(void) { return 0; }
 static void* empty(void) { return new_text(""); }
 static void* same(CONTEXT, void* value) { return value; }
-static uint32_t kind_of_string(CONTEXT, void* value) { return !value ? 0 : string_or_null(value) ? 1 : 2; }
+static uint32_t kind_of_string(CONTEXT, void* value) {
+  return !value ? 0 : string_or_null(value) ? 1 : 2;
+}
 static uint32_t is_array(CONTEXT, void* value) { return array_or_null(value) != NULL; }
 static double item_count(CONTEXT, void* items) { return array_of(items)->length; }
 
@@ -390,7 +392,8 @@ smelt_extern find_function(const smelt_import* import) {
   for (size_t i = 0; i < sizeof functions / sizeof *functions; ++i) {
     if (strcmp(functions[i].name, import->name.bytes) == 0 &&
         has_shape(import->item.type, functions[i].signature)) {
-      return (smelt_extern){SMELT_FUNC, {{import->item.type, functions[i].code, functions[i].context, NULL}}};
+      return (smelt_extern){SMELT_FUNC,
+                            {{import->item.type, functions[i].code, functions[i].context, NULL}}};
     }
   }
   return smelt_trapping_import(import);

@@ -25,7 +25,8 @@ static smelt_status create(void) {
   for (uint32_t i = 0; i < count; ++i) {
     const smelt_import* import = &program_module.imports[i];
     if (import->item.kind == SMELT_FUNC) imports[i] = find_function(import);
-    if (import->item.kind == SMELT_TAG) imports[i] = (smelt_extern){SMELT_TAG, {.tag = &javascript_tag}};
+    if (import->item.kind == SMELT_TAG)
+      imports[i] = (smelt_extern){SMELT_TAG, {.tag = &javascript_tag}};
     if (import->item.kind != SMELT_GLOBAL || import->module.length != 0) continue;
     strings[i] = new_constant(import->name.bytes, import->name.length);
     imports[i] = (smelt_extern){SMELT_GLOBAL, {.global = {(void*)&strings[i], "!x", false}}};

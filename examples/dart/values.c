@@ -42,7 +42,8 @@ void* new_constant(const char* text, size_t size) {
 }
 
 string* string_or_null(void* value) {
-  if ((uintptr_t)value - (uintptr_t)constants < (uintptr_t)(constants_end - constants)) return value;
+  if ((uintptr_t)value - (uintptr_t)constants < (uintptr_t)(constants_end - constants))
+    return value;
   string* found = smelt_external_bytes(guest, value, NULL);
   return found && !found->is_array ? found : NULL;
 }
@@ -117,7 +118,8 @@ void print(const string* text) {
 
 const char* ascii(const string* text, char* buffer, size_t size) {
   size_t i = 0;
-  for (; i < text->length && i + 1 < size; ++i) buffer[i] = (char)(text->units[i] < 128 ? text->units[i] : '?');
+  for (; i < text->length && i + 1 < size; ++i)
+    buffer[i] = (char)(text->units[i] < 128 ? text->units[i] : '?');
   buffer[i] = '\0';
   return buffer;
 }

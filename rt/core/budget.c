@@ -37,7 +37,8 @@ static uint32_t member_count(const smelt_instance* instance) {
 }
 
 static member member_at(smelt_instance* instance, uint32_t index) {
-  if (index == smelt_item_count(instance->module)) return smelt_collector_if_any()->heap_of(instance);
+  if (index == smelt_item_count(instance->module))
+    return smelt_collector_if_any()->heap_of(instance);
   const smelt_item* item = smelt_item_at(instance->module, index);
   if (item->kind == SMELT_MEMORY) {
     smelt_memory* memory = smelt_object_of(instance, item);

@@ -40,9 +40,9 @@ static void spell_signature(const char* signature, char* text, size_t size) {
     if (depth == 0 && *signature == ':')
       length += (size_t)snprintf(text + length, size - length, ") -> (");
     if (depth == 0 && letter) {
-      length += (size_t)snprintf(text + length, size - length, "%s%s",
-                                 text[length - 1] == '(' ? "" : " ",
-                                 names[letter - letters < OTHER_REFERENCE ? letter - letters : OTHER_REFERENCE]);
+      length += (size_t)snprintf(
+          text + length, size - length, "%s%s", text[length - 1] == '(' ? "" : " ",
+          names[letter - letters < OTHER_REFERENCE ? letter - letters : OTHER_REFERENCE]);
     }
     depth += (*signature == '(' || *signature == '{') - (*signature == ')' || *signature == '}');
   }

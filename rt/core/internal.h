@@ -37,8 +37,8 @@ bool smelt_is_in_bare_call(void);
 // Ends a call that has run no guest code, and leaves alone any guest that it has interrupted.
 SMELT_NORETURN void smelt_refuse_call(const char* message);
 
-// The address that the guests' frames on the current stack are below. A bare call leaves no mark, so
-// where there may be one the whole stack counts.
+// The address that the guests' frames on the current stack are below. A bare call leaves no mark,
+// so where there may be one the whole stack counts.
 static inline uintptr_t smelt_end_of_guests(void) {
   if (__atomic_load_n(&smelt_on_bare_trap, __ATOMIC_RELAXED)) {
     return smelt_thread.stack_limit + smelt_thread.stack_room;
@@ -63,7 +63,7 @@ typedef struct smelt_holds {
 
 smelt_holds* smelt_stack_holds(void);              // of the current stack
 smelt_holds smelt_stack_free(smelt_stack* stack);  // returns what it held
-void smelt_prune_holds(void);  // of the current stack, which is in a call
+void smelt_prune_holds(void);                      // of the current stack, which is in a call
 
 // Makes faults in the `size` bytes at `base` traps, until the mapping is unwatched. Null if there
 // is no memory or the handler cannot be installed.

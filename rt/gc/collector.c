@@ -1,8 +1,8 @@
 // When to collect, and from which roots.
 //
 // A collection marks all that is alive, on the thread that allocates. Nothing moves, and generated
-// code needs no barrier. Its cost follows what is alive, so a heap may allocate in proportion to that
-// before the next. A small heap is allowed many times its size, and a large one less than it.
+// code needs no barrier. Its cost follows what is alive, so a heap may allocate in proportion to
+// that before the next. A small heap is allowed many times its size, and a large one less than it.
 #include "collector.h"
 
 enum {
@@ -131,8 +131,10 @@ void* smelt_try_allocating(smelt_allocator* allocator, size_t size) {
              "out of memory: the heap holds %" PRIu64 " bytes, and has no room for %s%" PRIu64 "%s",
              space->held, size > SMELT_LARGEST_OBJECT ? "an object of over " : "",
              (uint64_t)(size > SMELT_LARGEST_OBJECT ? SMELT_LARGEST_OBJECT : size),
-             heap->is_blocked ? "; nothing is collected while a guest waits on a stack that was left "
-                                "before smelt_stack_switch was called" : "");
+             heap->is_blocked
+                 ? "; nothing is collected while a guest waits on a stack that was left "
+                   "before smelt_stack_switch was called"
+                 : "");
   return NULL;
 }
 

@@ -76,11 +76,11 @@ typedef struct smelt_heap {
 } smelt_heap;
 
 // For a list whose items have a `next`, and a `link` to what points to them.
-#define SMELT_LINK(head, item)                           \
-  do {                                                   \
-    (item)->next = *(head);                              \
-    if (*(head)) (*(head))->link = &(item)->next;        \
-    *((item)->link = (head)) = (item);                   \
+#define SMELT_LINK(head, item)                    \
+  do {                                            \
+    (item)->next = *(head);                       \
+    if (*(head)) (*(head))->link = &(item)->next; \
+    *((item)->link = (head)) = (item);            \
   } while (0)
 #define SMELT_UNLINK(item)                               \
   do {                                                   \
@@ -94,8 +94,9 @@ smelt_heap* smelt_heap_with(const smelt_instance* instance);
 // Null for an instance of a module without GC.
 static inline smelt_allocator* smelt_allocator_of(smelt_instance* instance) {
   const smelt_module* module = instance->module;
-  return smelt_uses_gc(module) ? (smelt_allocator*)((char*)instance + module->heap->allocator_offset)
-                               : NULL;
+  return smelt_uses_gc(module)
+             ? (smelt_allocator*)((char*)instance + module->heap->allocator_offset)
+             : NULL;
 }
 
 // The object that starts exactly there, or null.

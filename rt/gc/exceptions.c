@@ -1,9 +1,10 @@
 // Exceptions as a part of the graph of objects.
 //
-// An exception is counted and lies outside the heap, but its payload may refer to objects, and a box
-// in the heap may refer to it. A collection takes a census of the exceptions that it can find, and
-// of the references among them that it can account for. One with more references than that is held by
-// a stack, a global, a table or the host, and is a root. The others live only if a box does.
+// An exception is counted and lies outside the heap, but its payload may refer to objects, and a
+// box in the heap may refer to it. A collection takes a census of the exceptions that it can find,
+// and of the references among them that it can account for. One with more references than that is
+// held by a stack, a global, a table or the host, and is a root. The others live only if a box
+// does.
 #include "collector.h"
 
 typedef struct counted {
@@ -36,7 +37,8 @@ void smelt_root_exception(smelt_allocator* allocator) {
   smelt_pointers* exceptions = &allocator->heap->exceptions;
   if (exceptions->count == exceptions->capacity) {
     smelt_prune_exceptions(allocator->heap);
-    if (!smelt_make_room(exceptions, exceptions->count + SLACK)) smelt_trap(SMELT_TRAP_OUT_OF_MEMORY);
+    if (!smelt_make_room(exceptions, exceptions->count + SLACK))
+      smelt_trap(SMELT_TRAP_OUT_OF_MEMORY);
   }
   smelt_exception_retain(smelt_thread.exception);
   exceptions->items[exceptions->count++] = smelt_thread.exception;
@@ -72,7 +74,8 @@ void smelt_census_add(smelt_census* census, const smelt_exception* exception) {
 void smelt_census_finish(smelt_census* census) {
   for (size_t i = 0; i < census->all.count && !census->has_failed; ++i) {
     const smelt_exception* exception = smelt_census_at(census, i);
-    for (uint32_t k = 0; k < exception->nested_count; ++k) count(census, nested_in(exception, k), 1);
+    for (uint32_t k = 0; k < exception->nested_count; ++k)
+      count(census, nested_in(exception, k), 1);
   }
 }
 

@@ -78,9 +78,10 @@ smelt_status smelt_external_create(smelt_guest guest, size_t size, void (*releas
   smelt_status status = SMELT_OK;
   smelt_allocator* allocator = allocator_for(guest, &status);
   if (!allocator) return status;
-  size_t whole = sizeof(smelt_external) + (size < SMELT_LARGEST_OBJECT ? size : SMELT_LARGEST_OBJECT);
-  smelt_external* made =
-      release ? smelt_try_allocating_mortal(allocator, whole) : smelt_try_allocating(allocator, whole);
+  size_t whole =
+      sizeof(smelt_external) + (size < SMELT_LARGEST_OBJECT ? size : SMELT_LARGEST_OBJECT);
+  smelt_external* made = release ? smelt_try_allocating_mortal(allocator, whole)
+                                 : smelt_try_allocating(allocator, whole);
   if (made) {
     *made = (smelt_external){&external_type, release, size};
     memset(made->bytes, 0, size);
@@ -143,7 +144,8 @@ static place place_at(const smelt_handle* handle, uint32_t index) {
   smelt_object* object = handle->reference;
   const smelt_type* type = object->type;
   if (type->form == SMELT_FORM_ARRAY)
-    return (place){type->fields, ((smelt_array*)object)->elements + (size_t)index * type->element_size};
+    return (place){type->fields,
+                   ((smelt_array*)object)->elements + (size_t)index * type->element_size};
   return (place){&type->fields[index], (char*)object + type->fields[index].offset};
 }
 

@@ -1,8 +1,9 @@
 // Finds the objects that are alive.
 //
 // An anyref in an object is exact. Any other word may be a number that only looks like a pointer:
-// one on a stack, in an exception's payload, or an externref, which the host chooses. Such a word is
-// looked up first. Objects wait on a list instead of the C stack, so a chain may be of any length.
+// one on a stack, in an exception's payload, or an externref, which the host chooses. Such a word
+// is looked up first. Objects wait on a list instead of the C stack, so a chain may be of any
+// length.
 #include "collector.h"
 
 enum {

@@ -78,8 +78,9 @@ static bool join(smelt_heap* to, smelt_heap* from) {
 }
 
 static smelt_status refuse_joining(void) {
-  return smelt_fail_with(SMELT_ERROR_RESOURCES, "the instances cannot share a heap: there is no room for it, "
- "or each has a total limit of its own");
+  return smelt_fail_with(SMELT_ERROR_RESOURCES,
+                         "the instances cannot share a heap: there is no room for it, "
+                         "or each has a total limit of its own");
 }
 
 smelt_status smelt_heap_share(smelt_guest first, smelt_guest second) {
@@ -153,7 +154,8 @@ static smelt_status adopt(smelt_instance* instance, const smelt_extern* imports,
   if (is_listed) {
     heap->space.limit = UINT64_MAX;
     if (smelt_uses_gc(module)) {
-      heap->space.limit = limits && limits->memory_bytes ? limits->memory_bytes : SMELT_LARGEST_HEAP;
+      heap->space.limit =
+          limits && limits->memory_bytes ? limits->memory_bytes : SMELT_LARGEST_HEAP;
       heap->space.is_tested = module->heap->collects_always;
     }
     listed->member.instance = instance;
@@ -216,7 +218,9 @@ static void collect_for_callers(void) {
 }
 
 void smelt_install_collector(void) {
-  static const smelt_collector collector = {matches, adopt, dismiss, budgeted, has_object,
-      collect_for_callers, smelt_park_stack, smelt_unpark_stack};
+  static const smelt_collector collector = {matches,          adopt,
+                                            dismiss,          budgeted,
+                                            has_object,       collect_for_callers,
+                                            smelt_park_stack, smelt_unpark_stack};
   __atomic_store_n(&smelt_installed_collector, &collector, __ATOMIC_RELAXED);
 }

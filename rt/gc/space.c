@@ -4,9 +4,9 @@
 // gets a block's runs of free cells one after another, and generated code allocates by stepping
 // through them. A larger object takes several blocks in a row, and a huge one a chunk of its own.
 //
-// Dead objects are never visited. A cell is an object if the last collection marked it, or if a lane
-// has passed it since. That matters for a word that only looks like a pointer: the fields of a dead
-// object may lead anywhere.
+// Dead objects are never visited. A cell is an object if the last collection marked it, or if a
+// lane has passed it since. That matters for a word that only looks like a pointer: the fields of a
+// dead object may lead anywhere.
 #include "space.h"
 
 #include "internal.h"
@@ -187,8 +187,8 @@ static void* allocate_huge(smelt_space* space, size_t size) {
   return start_of(&chunk->blocks[FIRST_BLOCK]);
 }
 
-// The first run of cells, from the offset `from` on, that the last collection left free. It is empty
-// if there is none.
+// The first run of cells, from the offset `from` on, that the last collection left free. It is
+// empty if there is none.
 static smelt_lane free_run(const smelt_block* block, uint32_t from) {
   uint8_t* start = start_of(block);
   const uint64_t* live = smelt_chunk_of(block)->live + smelt_granule_of(start) / 64;
@@ -275,7 +275,8 @@ void* smelt_space_find(const smelt_space* space, uintptr_t address) {
 
   uint32_t inside = (uint32_t)(offset % BLOCK_SIZE) / block->cell_size * block->cell_size;
   uint8_t* cell = start_of(block) + inside;
-  if (inside >= block->passed) return smelt_has_bit(chunk->live, smelt_granule_of(cell)) ? cell : NULL;
+  if (inside >= block->passed)
+    return smelt_has_bit(chunk->live, smelt_granule_of(cell)) ? cell : NULL;
   return block->lane && cell >= block->lane->cursor ? NULL : cell;
 }
 
@@ -326,7 +327,9 @@ static uint64_t sweep_chunk(smelt_space* space, smelt_chunk* chunk) {
   return bytes;
 }
 
-static void start_over(smelt_space* space) { space->rovers[0] = space->rovers[1] = (smelt_rover){0}; }
+static void start_over(smelt_space* space) {
+  space->rovers[0] = space->rovers[1] = (smelt_rover){0};
+}
 
 uint64_t smelt_space_sweep(smelt_space* space) {
   memset((void*)space->with_room, 0, sizeof space->with_room);

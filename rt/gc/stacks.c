@@ -1,9 +1,9 @@
 // The roots in guests' frames. Generated code keeps no record of them, so every word counts.
 //
 // A host function may switch to another fiber, and leave its guest's registers where only the host
-// knows. So the words of a stack are copied when it is left, and are roots until it is resumed. A host
-// that tells of the switch only afterwards is too late for that, and the heaps of the waiting guests
-// are not collected meanwhile.
+// knows. So the words of a stack are copied when it is left, and are roots until it is resumed. A
+// host that tells of the switch only afterwards is too late for that, and the heaps of the waiting
+// guests are not collected meanwhile.
 #include <smelt/threading.h>
 
 #include "collector.h"

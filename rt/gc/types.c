@@ -1,5 +1,6 @@
-// The process's types. Modules that define the same type give it the same name, and the first to have
-// an instance makes its record. Records are copies and are never freed, since a library may go.
+// The process's types. Modules that define the same type give it the same name, and the first to
+// have an instance makes its record. Records are copies and are never freed, since a library may
+// go.
 #include <smelt/threading.h>
 
 #include "collector.h"
@@ -60,7 +61,8 @@ static const smelt_type* find(const char* text) {
 // ---- Subtyping (specification, section 3.3) ----
 
 static bool descends(const smelt_type* given, const smelt_type* wanted) {
-  return given && wanted && given->depth >= wanted->depth && given->lineage[wanted->depth] == wanted;
+  return given && wanted && given->depth >= wanted->depth &&
+         given->lineage[wanted->depth] == wanted;
 }
 
 bool smelt_is_subsignature(const char* given, const char* wanted) {

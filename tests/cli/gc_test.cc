@@ -33,7 +33,8 @@ class Gc : public Cli {
 
 TEST_F(Gc, LimitsAndTrapsEndARun) {
   EXPECT_EQ(succeed({"run", "--max-memory=64KiB", "--invoke=churn", "m.wat", "1000000"}), "0\n");
-  expect_ending({"--max-memory=1MiB", "--invoke=hoard", "m.wat"}, 134, "the heap holds 1048576 bytes");
+  expect_ending({"--max-memory=1MiB", "--invoke=hoard", "m.wat"}, 134,
+                "the heap holds 1048576 bytes");
   expect_ending({"--max-total-memory=2MiB", "--invoke=hoard", "m.wat"}, 134, "holds 2097152 bytes");
   expect_ending({"--timeout=50ms", "--invoke=churn", "m.wat", "0"}, 124, "timed out");
   expect_ending({"--invoke=open", "m.wat"}, 134, "null structure reference");
@@ -42,14 +43,18 @@ TEST_F(Gc, LimitsAndTrapsEndARun) {
 
 TEST_F(Gc, DeadExceptionsKeepNothingAlive) {
   const auto repeated = [](const std::string& name, const std::string& body) {
-    return "(func (export \"" + name + "\") (param $n i32) (local $it (ref null $holder)) (loop $l " + body +
+    return "(func (export \"" + name +
+           "\") (param $n i32) (local $it (ref null $holder)) (loop $l " + body +
            " (br_if $l (local.tee $n (i32.sub (local.get $n) (i32.const 1))))))";
   };
-  write("e.wat", R"((type $holder (struct (field (mut exnref)))) (type $bytes (array i8))
+  write(
+      "e.wat",
+      R"((type $holder (struct (field (mut exnref)))) (type $bytes (array i8))
       (tag $t (param anyref))
       (func $wrap (param anyref) (result exnref)
         (block (result exnref) (try_table (catch_all_ref 0) (throw $t (local.get 0))) unreachable)))" +
-          repeated("cycle", "(local.set $it (struct.new_default $holder))"
+          repeated("cycle",
+                   "(local.set $it (struct.new_default $holder))"
                    "(struct.set $holder 0 (local.get $it) (call $wrap (local.get $it)))") +
           repeated("caught", "(drop (call $wrap (array.new_default $bytes (i32.const 200000))))"));
   succeed({"run", "--max-memory=2MiB", "--invoke=cycle", "e.wat", "500000"});
@@ -92,8 +97,9 @@ TEST_F(Gc, ItRunsWithNoSystem) {
       }
     })");
   succeed({"translate", "--target=freestanding", "m.wat", "--standalone", "c"});
-  const ProcessResult result = shell("make -sj2 -C c CFLAGS=-O1 CC=" SMELT_C_COMPILER " && " SMELT_C_COMPILER
-                                     " -DSMELT_FREESTANDING -Ic -Ic/smelt-runtime host.c c/libm.a && ./a.out");
+  const ProcessResult result =
+      shell("make -sj2 -C c CFLAGS=-O1 CC=" SMELT_C_COMPILER " && " SMELT_C_COMPILER
+            " -DSMELT_FREESTANDING -Ic -Ic/smelt-runtime host.c c/libm.a && ./a.out");
   EXPECT_EQ(result.out, "out of memory\nout of memory\nout of memory\n") << result.err;
 }
 

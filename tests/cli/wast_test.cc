@@ -139,7 +139,8 @@ TEST_F(Wast, WithoutAnAssemblerOnlyWhatNeedsItIsSkipped) {
     (assert_return (invoke "f"))
     (assert_return (invoke $plain "f")))");
   EXPECT_EQ(result.exit_code, 0);
-  EXPECT_EQ(result.out, "s.wast: 5 skipped, from line 2: wabt cannot read the text, and no other assembler is "
+  EXPECT_EQ(result.out,
+            "s.wast: 5 skipped, from line 2: wabt cannot read the text, and no other assembler is "
             "installed\n1 passed, 0 failed, 5 skipped\n");
 }
 

@@ -33,6 +33,7 @@ export const EXCEPTIONS = [
       './dev bench --quick',
       './dev bench --self-check',
       './dev bench --embedding',
+      './dev bench --suites gc',
       './dev bench --build-cost',
       './dev bench --build-cost --tools smelt ruby',
       './dev bench --builds lime1 --runtimes native,smelt,smelt-explicit,smelt-pgo --variant="--disable-pass loops"',

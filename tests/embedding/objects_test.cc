@@ -32,7 +32,8 @@ class Guest {
   Guest& operator=(const Guest&) = delete;
   ~Guest() { objects_destroy(instance); }
 
-  Reference make(smelt_status (*call)(objects_instance*, std::uint32_t, void**), std::uint32_t n) const {
+  Reference make(smelt_status (*call)(objects_instance*, std::uint32_t, void**),
+                 std::uint32_t n) const {
     void* made = nullptr;
     EXPECT_EQ(call(instance, n, &made), SMELT_OK);
     return *Reference::of(guest, made);
@@ -130,7 +131,8 @@ TEST(Heaps, StaySmallWhileLittleIsAlive) {
 TEST(Heaps, ACapIsATrapThatTheInstanceSurvives) {
   for (const bool is_total : {false, true}) {
     const Guest it(is_total ? 0 : 3 * kMiB);
-    if (is_total) ASSERT_EQ(smelt_instance_limit(smelt_guest_instance(it.guest), 3 * kMiB), SMELT_OK);
+    if (is_total)
+      ASSERT_EQ(smelt_instance_limit(smelt_guest_instance(it.guest), 3 * kMiB), SMELT_OK);
     void* numbers = nullptr;
     for (int round = 0; round < 2; ++round) {
       EXPECT_EQ(objects_call_hoard(it.instance, 0), SMELT_TRAP_OUT_OF_MEMORY);
@@ -172,7 +174,8 @@ TEST(Heaps, SharedOnesKeepEachOthersObjects) {
 TEST(Heaps, TwoTotalLimitsAreNotMadeOne) {
   const Guest first;
   const Guest second;
-  for (const Guest* it : {&first, &second}) smelt_instance_limit(smelt_guest_instance(it->guest), 8 * kMiB);
+  for (const Guest* it : {&first, &second})
+    smelt_instance_limit(smelt_guest_instance(it->guest), 8 * kMiB);
   EXPECT_EQ(smelt_heap_share(first.guest, second.guest), SMELT_ERROR_RESOURCES);
 }
 

@@ -73,7 +73,8 @@ TEST(Read, GcIsFoundWhereverItIsUsed) {
 // Generated C holds these, and has to link with what later releases generate.
 TEST(Read, ATypesDigestNeverChanges) {
   const ir::Module module = read_module("\0asm\1\0\0\0"s + section(1, "\1\x5f\1\x7f\0"s));
-  EXPECT_EQ(module.types.code(ir::ValueType::reference(ir::Heap::Defined, false, 0)), "!s{ea5d319fb93c7277152eee943cc93259fb28cf9c84bde37f}");
+  EXPECT_EQ(module.types.code(ir::ValueType::reference(ir::Heap::Defined, false, 0)),
+            "!s{ea5d319fb93c7277152eee943cc93259fb28cf9c84bde37f}");
 }
 
 TEST(Read, ComponentsAreNamed) {

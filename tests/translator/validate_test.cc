@@ -60,9 +60,7 @@ TEST(Validate, AcceptsWhatWabtsValidatorDoesNot) {
   EXPECT_EQ(refusal(with_body("\0\x02\x64\x69\x1f\x40\1\3\0\x0b\0\x0b\x1a\x0b"s)), "");
 }
 
-ir::Module with_types(const std::string& types) {
-  return read_module(kHeader + section(1, types));
-}
+ir::Module with_types(const std::string& types) { return read_module(kHeader + section(1, types)); }
 
 TEST(Types, EqualGroupsAreOneWhereverTheyStand) {
   // (rec (struct (field (ref null FIRST+1))) (array (ref null FIRST)))

@@ -277,9 +277,9 @@ class ApiWriter {
     // hold one needs a frame of its own.
     const std::string call =
         is_searched_ ? unit_.keep_result(module_.functions[function].type,
-                                              fmt::format("{}(self{})", unit_.entry(function),
-                                                          argument_list(signature)))
-                          : unit_.guest_call(function);
+                                         fmt::format("{}(self{})", unit_.entry(function),
+                                                     argument_list(signature)))
+                     : unit_.guest_call(function);
     definitions_ += fmt::format(
         "\nSMELT_ENTRY_FUNCTION {} {{\n  SMELT_ENTER_PASSING({});\n{}  "
         "SMELT_FIND_STACK_TYPED();\n{}  SMELT_LEAVE();\n{}  "
@@ -319,7 +319,8 @@ class ApiWriter {
 
   Unit& unit_;
   const ir::Module& module_;
-  bool is_searched_ = module_.uses_gc() || std::ranges::any_of(module_.functions, has_exception_value);
+  bool is_searched_ =
+      module_.uses_gc() || std::ranges::any_of(module_.functions, has_exception_value);
   std::set<std::string> tuples_;
   std::string members_, links_, exports_, definitions_;
 };

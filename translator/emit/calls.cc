@@ -51,10 +51,11 @@ class CallWriter {
   std::string direct_callee() {
     std::string func = operand(0);
     if (inst_.table != kNone) {
-      func = fmt::format(
-          "{}{}, {}, {})",
-          inst_.table == module_.callback_table ? "subtype_or_callback(&self->common, " : "table_subtype(",
-          unit_.table(inst_.table), func, subtype_arguments(unit_, type()));
+      func =
+          fmt::format("{}{}, {}, {})",
+                      inst_.table == module_.callback_table ? "subtype_or_callback(&self->common, "
+                                                            : "table_subtype(",
+                      unit_.table(inst_.table), func, subtype_arguments(unit_, type()));
     }
     return fmt::format("direct_callee({}, {}, &{}, &self->foreign)", unit_.directs(), func,
                        unit_.foreign_direct(type()));
@@ -161,7 +162,8 @@ class CallWriter {
       schedule(slot + ".entry", "self");
     } else if (!is_direct() && module_.uses_gc()) {
       jump_through(fmt::format("DIRECT({})->tail", callee()));
-      schedule_if(fmt::format("schedule_direct({}, self, self->foreign, self->tail_values)", callee()));
+      schedule_if(
+          fmt::format("schedule_direct({}, self, self->foreign, self->tail_values)", callee()));
     } else if (!is_direct() || module_.functions[inst_.function].imported) {
       const std::string func =
           fmt::format("FUNC({})", is_direct() ? unit_.func(inst_.function) : callee());

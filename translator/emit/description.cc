@@ -281,10 +281,10 @@ class DescriptionWriter {
   std::string pointer_callers() {
     std::map<std::string, std::string> rows;  // in an order that new types leave alone
     for (const auto& [type, caller] : module_.pointer_callers) {
-      rows[unit_.signature(type)] = fmt::format(
-          "{{{{{0}, {1}}}, {2}, {3}}}", unit_.signature(type),
-          module_.types.code(module_.types[type]).size(),
-          item(Kind::Func, caller), unit_.invoker(module_.functions[caller].type));
+      rows[unit_.signature(type)] =
+          fmt::format("{{{{{0}, {1}}}, {2}, {3}}}", unit_.signature(type),
+                      module_.types.code(module_.types[type]).size(), item(Kind::Func, caller),
+                      unit_.invoker(module_.functions[caller].type));
     }
     const auto texts = std::views::values(rows);
     return list("smelt_export", "pointer_callers", {texts.begin(), texts.end()});

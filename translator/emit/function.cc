@@ -105,10 +105,12 @@ class FunctionWriter {
     if (unit_.plan.has_guarded_memory) unit_.require_header("<smelt/guard.h>");
   }
 
-  std::string write_whole(const std::string& head, std::size_t parameter_count, bool takes_words = false) {
+  std::string write_whole(const std::string& head, std::size_t parameter_count,
+                          bool takes_words = false) {
     const std::string code = write_part(0, body_.size());
     return out_.enclose(fmt::format("\n{} {{\n{}{}{}{}}}\n", head, memory_locals(),
-                                    variables(parameter_count, takes_words), values_.take_temporaries(), code));
+                                    variables(parameter_count, takes_words),
+                                    values_.take_temporaries(), code));
   }
 
   std::string write_parts(Index function) {
@@ -518,9 +520,9 @@ std::string function_definition(Unit& unit, Index function) {
   FunctionWriter writer(unit, code.body, &code, is_split);
   unit.body(function);
   if (is_split) return writer.write_parts(function);
-  return writer.write_whole(unit.body_head(function, Locals(code)),
-                            unit.module.types[code.type].params.size(),
-                            unit.plan.makes_tail_calls[function] && unit.plan.takes_words(code.type));
+  return writer.write_whole(
+      unit.body_head(function, Locals(code)), unit.module.types[code.type].params.size(),
+      unit.plan.makes_tail_calls[function] && unit.plan.takes_words(code.type));
 }
 
 std::string helper_definition(Unit& unit, std::string_view name, const ir::Body& body) {

@@ -30,7 +30,8 @@ std::string name_of_field_type(Unit& unit, const ir::Field& field, std::set<std:
                                std::string& out) {
   const ir::Types& types = unit.module.types;
   const ir::ValueType type = field.type;
-  if (type.heap != Heap::Defined || types[type.index].form != Heap::Func) return ir::quote(types.code(field));
+  if (type.heap != Heap::Defined || types[type.index].form != Heap::Func)
+    return ir::quote(types.code(field));
   std::string name = unit.name_for_type(type.nullable ? "nullable" : "reference", type.index);
   if (shared.insert(name).second)
     out += fmt::format("static const char {}[] = {};\n", name, ir::quote(types.code(field)));
@@ -48,8 +49,9 @@ std::string define_fields(Unit& unit, Index type, std::set<std::string>& shared,
         defined.form == Heap::Array
             ? "0"
             : fmt::format("offsetof({}, {})", unit.object(type), unit.field_member(type, k));
-    rows += fmt::format("  {{{}, {}, {}}},\n", name_of_field_type(unit, defined.fields[k], shared, out),
-                       offset, defined.fields[k].is_mutable);
+    rows +=
+        fmt::format("  {{{}, {}, {}}},\n", name_of_field_type(unit, defined.fields[k], shared, out),
+                    offset, defined.fields[k].is_mutable);
   }
   out += fmt::format("static const smelt_field {}[] = {{\n{}}};\n", name, rows);
   return name;
@@ -67,8 +69,9 @@ std::string Unit::object(Index type) {
   text += "typedef struct __attribute__((may_alias)) {\n  const smelt_type* type;\n";
   const std::vector<ir::Field>& fields = module.types[type].fields;
   for (Index k = 0; k < fields.size(); ++k) {
-    text += fmt::format("  {}{} {};\n", c_type(fields[k]),
-                        fields[k].type.type == ir::Type::V128 ? "_element" : "", field_member(type, k));
+    text +=
+        fmt::format("  {}{} {};\n", c_type(fields[k]),
+                    fields[k].type.type == ir::Type::V128 ? "_element" : "", field_member(type, k));
   }
   text += fmt::format("}} {};\n", identifier);
   object_type(type);
@@ -78,7 +81,8 @@ std::string Unit::object(Index type) {
 std::string Unit::object_type(Index type) {
   std::string identifier = name_for_type("object", type) + "__type";
   if (is_new(identifier))
-    sections_[kPrototypes] += fmt::format("extern SMELT_SHARED const smelt_type* {};\n", identifier);
+    sections_[kPrototypes] +=
+        fmt::format("extern SMELT_SHARED const smelt_type* {};\n", identifier);
   return identifier;
 }
 
@@ -98,8 +102,9 @@ std::string Unit::directs() {
             ? "0"
             : fmt::format("{}, &self->funcs[{}], {}", direct_list(),
                           plan.func_slot_count - plan.own_func_count, plan.own_func_count);
-    define_helper(fmt::format("SMELT_HELPER smelt_directs {}({}* self)", identifier, name("instance")),
-                  fmt::format("  return (smelt_directs){{{}}};\n", members));
+    define_helper(
+        fmt::format("SMELT_HELPER smelt_directs {}({}* self)", identifier, name("instance")),
+        fmt::format("  return (smelt_directs){{{}}};\n", members));
   }
   return identifier + "(self)";
 }
@@ -108,8 +113,9 @@ std::string Unit::foreign_direct(Index type) {
   std::string identifier = name_for_type("outward", type);
   if (!is_new(identifier)) return identifier;
   const std::string code = slot_adapter(type, "leave", "self->foreign");
-  sections_[kHelpers] += fmt::format(
-      "static const smelt_direct {} = {{{{(smelt_code){}, 0}}, {{NULL, NULL}}}};\n", identifier, code);
+  sections_[kHelpers] +=
+      fmt::format("static const smelt_direct {} = {{{{(smelt_code){}, 0}}, {{NULL, NULL}}}};\n",
+                  identifier, code);
   return identifier;
 }
 
@@ -132,7 +138,8 @@ std::string test_expression(Unit& unit, const ir::Inst& test, const std::string&
   const ir::DefinedType& type = unit.module.types[test.object];
   if (type.form == Heap::Func)
     return fmt::format("is_function({}, {})", common, subtype_arguments(unit, test.object));
-  if (type.is_final) return fmt::format("is_exactly({}, {})", common, unit.object_type(test.object));
+  if (type.is_final)
+    return fmt::format("is_exactly({}, {})", common, unit.object_type(test.object));
   return fmt::format("is_below({}, {}, {})", common, unit.object_type(test.object),
                      unit.module.types.depth_of(test.object));
 }
@@ -157,12 +164,14 @@ std::string heap_description(Unit& unit) {
     ++count;
   }
   if (count > 0) {
-    out += fmt::format("\nstatic const smelt_type_record {}[] = {{\n{}}};\n", unit.name("records"), records);
+    out += fmt::format("\nstatic const smelt_type_record {}[] = {{\n{}}};\n", unit.name("records"),
+                       records);
   }
   return out + fmt::format(
                    "\nstatic const smelt_module_heap {} = {{\n"
                    "  smelt_prepare_heap, {}, {}, offsetof({}, allocator), {}}};\n"
-                   "\n__attribute__((constructor)) static void {}(void) {{ smelt_install_collector(); }}\n",
+                   "\n__attribute__((constructor)) static void {}(void) {{ "
+                   "smelt_install_collector(); }}\n",
                    unit.name("heap"), count > 0 ? unit.name("records") : "NULL", count,
                    unit.name("instance"), unit.module.collects_always, unit.name("install"));
 }

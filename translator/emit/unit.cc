@@ -296,7 +296,8 @@ std::string Unit::foreign_caller(Index type) {
 std::string Unit::type_number(Index type) {
   std::string identifier = name_for_type("number", type);
   if (is_new(identifier))
-    sections_[kTypes] += fmt::format("enum {{ {} = {} }};\n", identifier, plan.type_number[type] + 1);
+    sections_[kTypes] +=
+        fmt::format("enum {{ {} = {} }};\n", identifier, plan.type_number[type] + 1);
   return identifier;
 }
 
@@ -373,8 +374,9 @@ std::string Unit::body_arguments(Index function, std::string_view array) const {
     return array.empty() ? argument_list(signature) : value_list(signature.params, array);
   std::vector<std::string> values;
   for (std::size_t i = 0; i < signature.params.size(); ++i) {
-    values.push_back(array.empty() ? fmt::format("l{}", i)
-                                   : fmt::format("{}[{}].{}", array, i, value_member(signature.params[i].type)));
+    values.push_back(
+        array.empty() ? fmt::format("l{}", i)
+                      : fmt::format("{}[{}].{}", array, i, value_member(signature.params[i].type)));
   }
   return jump_arguments(module.functions[function].type, std::move(values));
 }

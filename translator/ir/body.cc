@@ -5,7 +5,8 @@
 namespace smelt::ir {
 
 const char* name_of(Trap trap) {
-  constexpr const char* kNames[] = {"NULL_STRUCT", "NULL_ARRAY", "NULL_I31", "ARRAY_BOUNDS", "CAST"};
+  constexpr const char* kNames[] = {"NULL_STRUCT", "NULL_ARRAY", "NULL_I31", "ARRAY_BOUNDS",
+                                    "CAST"};
   return kNames[static_cast<int>(trap)];
 }
 

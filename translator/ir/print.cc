@@ -27,7 +27,7 @@ constexpr NumberField kFields[] = {
     {"tag", " tag=", false},        {"member", " member=", false}, {"bits", " ", true},
     {"offset", "+", true},          {"lane", " lane=", true},      {"signature", " type=", true},
     {"segment", " segment=", true}, {"source", " source=", true},  {"counter", " c", false},
-    {"last_way", " last=", true}, {"object", " type=", false}, {"field", " field=", true},
+    {"last_way", " last=", true},   {"object", " type=", false},   {"field", " field=", true},
 };
 
 std::string field_text(const Body& body, const Inst& inst, std::string_view name) {

@@ -17,8 +17,8 @@ constexpr std::string_view kHeapNames[] = {"bot",      "",       "func",  "nofun
                                            "i31",      "struct", "array", "none"};
 constexpr std::string_view kHeapLetters = "--rRxXeEaqjsyn";
 
-// Hashes a group so that two are equal, in any modules, exactly when their digests are. Modules that
-// were translated earlier hold such digests, so what goes into one can never change.
+// Hashes a group so that two are equal, in any modules, exactly when their digests are. Modules
+// that were translated earlier hold such digests, so what goes into one can never change.
 class GroupHash {
  public:
   explicit GroupHash(const Types& earlier) : earlier_(earlier) {}

@@ -29,7 +29,12 @@ void remember(std::vector<Item>& items, Item item) {
 class Prover {
  public:
   Prover(const Module& module, const Body& body, Counts& counts)
-      : module_(module), body_(body), counts_(counts), flow_(body), rewriter_(body), out_(rewriter_.out) {}
+      : module_(module),
+        body_(body),
+        counts_(counts),
+        flow_(body),
+        rewriter_(body),
+        out_(rewriter_.out) {}
 
   Body run() {
     for (at_ = 0; at_ < body_.size(); ++at_) {
@@ -76,11 +81,10 @@ class Prover {
   [[nodiscard]] Value earlier_read(const Place& place) const {
     const auto found = reads_.find(place);
     if (found == reads_.end()) return kNone;
-    const auto read = std::ranges::find_if(
-        found->second, [&](const Read& it) {
-          // The type differs behind a cast that cannot succeed.
-          return out_[it.value].type == body_[at_].type && flow_.available(it.position, at_);
-        });
+    const auto read = std::ranges::find_if(found->second, [&](const Read& it) {
+      // The type differs behind a cast that cannot succeed.
+      return out_[it.value].type == body_[at_].type && flow_.available(it.position, at_);
+    });
     if (read == found->second.end()) return kNone;
     counts_.add("reads reused");
     return read->value;
@@ -94,7 +98,8 @@ class Prover {
       case Op::StructGet:
         return module_.field_of(inst).is_mutable ? kNone : earlier_read({operand(0), inst.field});
       case Op::RefIsNull:
-        return any_fact(operand(0), [](const Fact& it) { return !it.type.nullable; }) ? out_.i32(0) : kNone;
+        return any_fact(operand(0), [](const Fact& it) { return !it.type.nullable; }) ? out_.i32(0)
+                                                                                      : kNone;
       case Op::RefTest: return answer_test(target_of(inst));
       case Op::I32Eqz: {
         const auto number = out_.number(operand(0));
@@ -136,20 +141,23 @@ class Prover {
       case Op::BrIf: return learn_from_branch(inst);
       case Op::ArrayLen: return remember(reads_[{operand(0), kLength}], {at_, made});
       case Op::StructGet:
-        if (!module_.field_of(inst).is_mutable) remember(reads_[{operand(0), inst.field}], {at_, made});
+        if (!module_.field_of(inst).is_mutable)
+          remember(reads_[{operand(0), inst.field}], {at_, made});
         return;
       case Op::StructSet:
         if (!module_.field_of(inst).is_mutable && module_.field_of(inst).packed_size == 0)
           remember(reads_[{operand(0), inst.field}], {at_, operand(1)});
         return;
-      case Op::RefI31: return remember(facts_[made], {at_, ValueType::reference(Heap::I31, false), true});
+      case Op::RefI31:
+        return remember(facts_[made], {at_, ValueType::reference(Heap::I31, false), true});
       case Op::ArrayAllocate:
       case Op::ArrayNew:
         remember(reads_[{made, kLength}], {at_, out_.args(made).back()});
         [[fallthrough]];
       case Op::StructNew:
       case Op::StructNewDefault:
-        return remember(facts_[made], {at_, ValueType::reference(Heap::Defined, false, inst.object), true});
+        return remember(facts_[made],
+                        {at_, ValueType::reference(Heap::Defined, false, inst.object), true});
       default: return;
     }
   }

@@ -1,9 +1,9 @@
 // Keeps the fields of an object that never escapes in variables, and does not allocate it.
 //
 // Such an object is a value whose every use reads or writes one known field. Nothing else can then
-// reach it or ask for its identity. If its allocation runs again, the value stands for the new object
-// alone, so one set of variables serves. No program can count on a heap to be full, so the trap for
-// that need not be kept.
+// reach it or ask for its identity. If its allocation runs again, the value stands for the new
+// object alone, so one set of variables serves. No program can count on a heap to be full, so the
+// trap for that need not be kept.
 #include <map>
 
 #include "translator/ir/rewriter.h"

@@ -82,8 +82,9 @@ void load_elements(const Module& module, Body& body) {
     const ElementSegment& segment = module.elements[i];
     if (segment.mode == SegmentMode::Passive) continue;
     if (segment.mode == SegmentMode::Active && !module.tables[segment.table].constant) {
-      body.add({.op = Op::TableInit, .table = segment.table, .segment = i},
-               {evaluate(module, body, segment.offset), body.i32(0), body.i32(segment.items.size())});
+      body.add(
+          {.op = Op::TableInit, .table = segment.table, .segment = i},
+          {evaluate(module, body, segment.offset), body.i32(0), body.i32(segment.items.size())});
     }
     body.op(Op::ElemDrop, {}, i);
   }

@@ -45,7 +45,9 @@ ir::Value CodeValidator::checked_array(Operand array, Value index) {
 // Whether the reference has the type.
 ir::Value CodeValidator::test(Operand reference, ValueType target) {
   const auto [source, value] = reference;
-  const auto is_null = [&] { return code_.emit({.op = Op::RefIsNull, .type = Type::I32}, {value}); };
+  const auto is_null = [&] {
+    return code_.emit({.op = Op::RefIsNull, .type = Type::I32}, {value});
+  };
   if (defined_.matches(source, target)) return code_.constant(Type::I32, 1);
   if (defined_.matches(source, target.with_null(true))) return code_.apply(Op::I32Eqz, {is_null()});
   if (is_bottom(target.heap)) return target.nullable ? is_null() : code_.constant(Type::I32, 0);
@@ -66,7 +68,8 @@ void CodeValidator::gc(const Instruction& it) {
     case Code::I31GetS:
     case Code::I31GetU: {
       const Value value = non_null(stack_.pop(maybe(Heap::I31)), Trap::NullI31);
-      return stack_.push(kI32, code_.apply(code == Code::I31GetS ? Op::I31GetS : Op::I31GetU, {value}));
+      return stack_.push(kI32,
+                         code_.apply(code == Code::I31GetS ? Op::I31GetS : Op::I31GetU, {value}));
     }
     case Code::ArrayLen: {
       const Value value = non_null(stack_.pop(maybe(Heap::Array)), Trap::NullArray);
@@ -79,7 +82,8 @@ void CodeValidator::gc(const Instruction& it) {
     }
     case Code::ExternConvertAny: {
       const auto [type, value] = stack_.pop(maybe(Heap::Any));
-      const bool is_same = type.heap != Heap::Any && type.heap != Heap::Eq && type.heap != Heap::I31;
+      const bool is_same =
+          type.heap != Heap::Any && type.heap != Heap::Eq && type.heap != Heap::I31;
       return stack_.push(maybe(Heap::Extern).with_null(type.nullable),
                          is_same ? value : code_.apply(Op::Externalize, {value}));
     }
@@ -171,11 +175,13 @@ void CodeValidator::structure(const Instruction& it) {
     context_.require(field.is_mutable, "struct.set names an immutable field");
     const Value value = stack_.pop(field.type).value;
     const Value object = non_null(stack_.pop(self), Trap::NullStruct);
-    code_.emit({.op = Op::StructSet, .object = type, .field = it.y}, {object, to_field(field, value)});
+    code_.emit({.op = Op::StructSet, .object = type, .field = it.y},
+               {object, to_field(field, value)});
     return;
   }
   const Value object = non_null(stack_.pop(self), Trap::NullStruct);
-  const Inst get = {.op = Op::StructGet, .type = field.stored_type(), .object = type, .field = it.y};
+  const Inst get = {
+      .op = Op::StructGet, .type = field.stored_type(), .object = type, .field = it.y};
   push_field(it, field, code_.emit(get, {object}));
 }
 
@@ -226,7 +232,8 @@ void CodeValidator::new_array(const Instruction& it, ValueType made) {
     const Value array = code_.emit({.op = Op::ArrayAllocate, .type = Type::Ref, .object = type},
                                    {code_.constant(Type::I32, it.y)});
     for (Index k = 0; k < values.size(); ++k)
-      code_.emit({.op = Op::ArraySet, .object = type}, {array, code_.constant(Type::I32, k), values[k]});
+      code_.emit({.op = Op::ArraySet, .object = type},
+                 {array, code_.constant(Type::I32, k), values[k]});
     return stack_.push(made, array);
   }
   const Value length = stack_.pop(kI32).value;
@@ -237,7 +244,8 @@ void CodeValidator::new_array(const Instruction& it, ValueType made) {
     context_.require(field.type.has_default(), "array.new_default needs elements with a default");
     value = field.type == kV128 ? code_.vector({}) : code_.constant(field.stored_type(), 0);
   }
-  stack_.push(made, code_.emit({.op = Op::ArrayNew, .type = Type::Ref, .object = type}, {value, length}));
+  stack_.push(made,
+              code_.emit({.op = Op::ArrayNew, .type = Type::Ref, .object = type}, {value, length}));
 }
 
 void CodeValidator::change_array(const Instruction& it, ValueType self) {

@@ -40,7 +40,8 @@ void read_type_names(Cursor names, ir::Module& module) {
 }
 
 void read_subsection(std::uint8_t kind, Cursor names, ir::Module& module) {
-  constexpr std::uint8_t kModule = 0, kFunctions = 1, kLocals = 2, kTypes = 4, kGlobals = 7, kFields = 10;
+  constexpr std::uint8_t kModule = 0, kFunctions = 1, kLocals = 2, kTypes = 4, kGlobals = 7,
+                         kFields = 10;
   if (kind == kModule) module.name = names.name();
   if (kind == kFunctions) read_item_names(names, module.functions);
   if (kind == kLocals) {

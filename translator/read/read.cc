@@ -187,8 +187,7 @@ ir::Module read_module(std::string_view bytes, const ReadOptions& options) {
   if (bytes.size() > limits::kModuleBytes) {
     throw ModuleError(Kind::OverLimit, "", fmt::format("more than {} bytes", limits::kModuleBytes));
   }
-  if (kMagic.starts_with(bytes.substr(0, kMagic.size())))
-    return read_binary(bytes);
+  if (kMagic.starts_with(bytes.substr(0, kMagic.size()))) return read_binary(bytes);
   if (bytes.starts_with("\xff\xfe")) return read_text(from_utf16(bytes.substr(2), false), options);
   if (bytes.starts_with("\xfe\xff")) return read_text(from_utf16(bytes.substr(2), true), options);
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);

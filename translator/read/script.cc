@@ -328,7 +328,8 @@ class CommandReader {
   ScriptValue read_reference(std::string_view keyword) {
     ScriptValue value = {.kind = ScriptValue::Kind::NonNull, .type = Type::Ref};
     const std::string_view operand = at(Token::Kind::Atom) ? lexer_.next().text : "";
-    const auto* heap = std::ranges::find(kAnyHeaps, keyword.substr(4), [](ir::Heap it) { return name_of(it); });
+    const auto* heap =
+        std::ranges::find(kAnyHeaps, keyword.substr(4), [](ir::Heap it) { return name_of(it); });
     if (keyword == "ref.null") {
       value.kind = ScriptValue::Kind::Null;
     } else if (keyword == "ref.host" || (keyword == "ref.extern" && !operand.empty())) {

@@ -104,7 +104,8 @@ void add_group(Context& context, const std::vector<DeclaredType>& declared) {
     if (length == 0) context.use(ir::Feature::Gc);
     limit(length - (length > 0 ? 1 : 0), limits::kTypeSpelling, "types within one type",
           context.offset);
-    limit(types.depth_of(found + k), limits::kSupertypes, "supertypes above a type", context.offset);
+    limit(types.depth_of(found + k), limits::kSupertypes, "supertypes above a type",
+          context.offset);
   }
   for (Index k = 0; k < count; ++k) {
     const ir::DefinedType& type = types[found + k];

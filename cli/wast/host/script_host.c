@@ -146,7 +146,8 @@ static void print_value(smelt_instance* instance, char type, const void* object)
   } else if (type == 'a') {
     void* anyref = *(void* const*)object;
     halves[1] = smelt_form_of(smelt_guest_of(instance), anyref);
-    if (halves[1] == SMELT_FORM_EXTERN) smelt_to_externref(smelt_guest_of(instance), anyref, &anyref);
+    if (halves[1] == SMELT_FORM_EXTERN)
+      smelt_to_externref(smelt_guest_of(instance), anyref, &anyref);
     reference = (uintptr_t)anyref;
   } else {
     memcpy(halves, object, type == 'v' ? sizeof halves : sizeof *halves);

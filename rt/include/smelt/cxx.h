@@ -33,7 +33,8 @@ class Memory {
   template <typename T>
   Result<T> read(std::uint64_t address) const {
     static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
-    static_assert(detail::has_known_order<T>(), "a big-endian host reads a struct member by member");
+    static_assert(detail::has_known_order<T>(),
+                  "a big-endian host reads a struct member by member");
     T value;
     if (!smelt_memory_read(memory_, address, &value, sizeof value)) return out_of_bounds();
     smelt_reorder(&value, 1, sizeof value);
@@ -43,7 +44,8 @@ class Memory {
   template <typename T>
   Result<> write(std::uint64_t address, const T& value) const {
     static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
-    static_assert(detail::has_known_order<T>(), "a big-endian host writes a struct member by member");
+    static_assert(detail::has_known_order<T>(),
+                  "a big-endian host writes a struct member by member");
     if constexpr (SMELT_BIG_ENDIAN) {
       T ordered = value;
       smelt_reorder(&ordered, 1, sizeof ordered);

@@ -1,11 +1,12 @@
 // The objects of a module that uses garbage collection, for its host.
 //
-// A reference is a `void*`, as in the rest of the API. One that a guest hands to the host lasts until
-// something next allocates in that guest's heap, as any call into it may. A handle keeps it longer.
+// A reference is a `void*`, as in the rest of the API. One that a guest hands to the host lasts
+// until something next allocates in that guest's heap, as any call into it may. A handle keeps it
+// longer.
 //
 // Instances share a heap if one imports a function of the other, or if both have the same table or
-// global of references. Such instances serve one thread at a time, all together. To hand a reference
-// to an instance with another heap, call smelt_heap_share first.
+// global of references. Such instances serve one thread at a time, all together. To hand a
+// reference to an instance with another heap, call smelt_heap_share first.
 //
 // Misuse returns SMELT_ERROR_LINK, and a guest that is gone SMELT_TRAP_NULL_REFERENCE.
 #ifndef SMELT_GC_H
@@ -51,9 +52,9 @@ smelt_status smelt_to_anyref(smelt_guest guest, void* externref, void** anyref);
 smelt_status smelt_to_externref(smelt_guest guest, void* anyref, void** externref);
 
 // Any pointer serves as an externref, but the collector knows nothing of it. This makes one with
-// `size` zero bytes for the host, in the heap. When nothing refers to it any more, or the heap ends,
-// `release` is given those bytes. It may be null. It may destroy handles, and do nothing else with
-// the heap or its guests.
+// `size` zero bytes for the host, in the heap. When nothing refers to it any more, or the heap
+// ends, `release` is given those bytes. It may be null. It may destroy handles, and do nothing else
+// with the heap or its guests.
 smelt_status smelt_external_create(smelt_guest guest, size_t size, void (*release)(void* bytes),
                                    void** externref);
 
@@ -78,8 +79,8 @@ const char* smelt_handle_type(const smelt_handle* handle, uint32_t index);
 
 // These read and write a field or element. `type` says which value the host has: i, I, f, F, v, or
 // a reference of the kind a, x, r or e. Packed integers are read as unsigned. A write checks that
-// the place is mutable, and that a reference has its type and is of this heap. An index past the end
-// returns SMELT_TRAP_ARRAY_BOUNDS.
+// the place is mutable, and that a reference has its type and is of this heap. An index past the
+// end returns SMELT_TRAP_ARRAY_BOUNDS.
 smelt_status smelt_handle_read(const smelt_handle* handle, uint32_t index, char type,
                                smelt_value* value);
 smelt_status smelt_handle_write(const smelt_handle* handle, uint32_t index, char type,

@@ -18,7 +18,8 @@ class Reference {
 
   static Result<Reference> of(smelt_guest guest, void* reference) {
     smelt_handle* made = nullptr;
-    if (const smelt_status status = smelt_handle_create(guest, reference, &made); status != SMELT_OK)
+    if (const smelt_status status = smelt_handle_create(guest, reference, &made);
+        status != SMELT_OK)
       return detail::last_trap(status);
     Reference handle;
     handle.guest_ = guest;

@@ -23,8 +23,8 @@ enum { OBJECT = 0, MAY_BE_I31 = 1, MAY_BE_NULL = 2, NULL_PASSES = 4 };
 
 #define TYPE_OF(object) (((const smelt_object*)(object))->type)
 
-#define SMELT_SORT_OUT(value, may, if_i31)                            \
-  if (((may) & MAY_BE_I31) && IS_I31(value)) return if_i31;           \
+#define SMELT_SORT_OUT(value, may, if_i31)                  \
+  if (((may) & MAY_BE_I31) && IS_I31(value)) return if_i31; \
   if (((may) & MAY_BE_NULL) && !(value)) return ((may) & NULL_PASSES) != 0
 
 SMELT_HELPER bool is_i31(ref value, u32 may) {
@@ -129,20 +129,20 @@ SMELT_HELPER void array_copy(ref to, u32 to_index, ref from, u32 from_index, u32
 }
 
 // The pages of a large array of zeros are left untouched.
-#define SMELT_ARRAYS_OF(type)                                                                  \
-  SMELT_HELPER void type##_array_fill(ref array, u32 index, type value, u32 count) {           \
-    type##_element* elements = array_range(array, index, count, sizeof(type));                 \
-    for (size_t i = 0; i < count; ++i) elements[i] = value;                                    \
-  }                                                                                            \
-  SMELT_HELPER ref type##_array_new(smelt_allocator* allocator, const smelt_type* of,          \
-                                    type value, u32 length) {                                  \
-    if (!is_small_array(length, sizeof(type)) &&                                               \
-        __builtin_memcmp(&value, &(type){0}, sizeof(type)) == 0) {                             \
-      return smelt_allocate_array(allocator, of, length, true);                                \
-    }                                                                                          \
-    ref array = new_array(allocator, of, length, sizeof(type));                                \
-    type##_array_fill(array, 0, value, length);                                                \
-    return array;                                                                              \
+#define SMELT_ARRAYS_OF(type)                                                                     \
+  SMELT_HELPER void type##_array_fill(ref array, u32 index, type value, u32 count) {              \
+    type##_element* elements = array_range(array, index, count, sizeof(type));                    \
+    for (size_t i = 0; i < count; ++i) elements[i] = value;                                       \
+  }                                                                                               \
+  SMELT_HELPER ref type##_array_new(smelt_allocator* allocator, const smelt_type* of, type value, \
+                                    u32 length) {                                                 \
+    if (!is_small_array(length, sizeof(type)) &&                                                  \
+        __builtin_memcmp(&value, &(type){0}, sizeof(type)) == 0) {                                \
+      return smelt_allocate_array(allocator, of, length, true);                                   \
+    }                                                                                             \
+    ref array = new_array(allocator, of, length, sizeof(type));                                   \
+    type##_array_fill(array, 0, value, length);                                                   \
+    return array;                                                                                 \
   }
 SMELT_ARRAYS_OF(u8)
 SMELT_ARRAYS_OF(u16)

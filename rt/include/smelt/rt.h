@@ -14,9 +14,9 @@
 // and a `!` before a reference type excludes null. A signature is the parameter types, a colon and
 // the result types: "iI:f". Two types are the same exactly when their strings are equal.
 //
-// A type that only garbage collection has is known by a digest of its definition. A reference to one
-// is s{DIGEST} for a struct, y{DIGEST} for an array and c{DIGEST} for a function. Such a function's
-// signature starts with {DIGEST}. Take these from the module's imports and exports.
+// A type that only garbage collection has is known by a digest of its definition. A reference to
+// one is s{DIGEST} for a struct, y{DIGEST} for an array and c{DIGEST} for a function. Such a
+// function's signature starts with {DIGEST}. Take these from the module's imports and exports.
 #ifndef SMELT_RT_H
 #define SMELT_RT_H
 
@@ -342,7 +342,7 @@ typedef struct smelt_module {
   const char* prefix;                          // of its C names
   const smelt_function_name* demangled_names;  // where they differ from `function_names`
   uint32_t demangled_name_count;
-  const char* debug_data;  // may be null
+  const char* debug_data;                // may be null
   const struct smelt_module_heap* heap;  // only from version 2 on, which is for modules with GC
 } smelt_module;
 

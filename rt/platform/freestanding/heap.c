@@ -35,7 +35,8 @@ static void join(heap_block* block) {
   }
 }
 
-// Leaves the block `size` bytes. The rest, if there is any, is free. Returns that, or else the block.
+// Leaves the block `size` bytes. The rest, if there is any, is free. Returns that, or else the
+// block.
 static heap_block* split(heap_block* block, size_t size) {
   if (size == 0 || size == block->size) return block;
   heap_block* rest = (heap_block*)((char*)block + size);
