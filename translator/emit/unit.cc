@@ -373,6 +373,7 @@ std::string Unit::body_arguments(Index function, std::string_view array) const {
   if (!plan.makes_tail_calls[function])
     return array.empty() ? argument_list(signature) : value_list(signature.params, array);
   std::vector<std::string> values;
+  values.reserve(signature.params.size());
   for (std::size_t i = 0; i < signature.params.size(); ++i) {
     values.push_back(
         array.empty() ? fmt::format("l{}", i)
