@@ -2,8 +2,6 @@
 
 #include "internal.h"
 
-const smelt_collector* smelt_installed_collector;
-
 static bool owns_exception(const smelt_item* item) {
   return item->kind == SMELT_GLOBAL && smelt_is_exception_type(item->type) &&
          !(item->imported && item->is_mutable);

@@ -4,6 +4,8 @@
 
 SMELT_THREAD_LOCAL smelt_thread_state smelt_thread = {.stack_limit = UINTPTR_MAX};
 
+const smelt_collector* smelt_installed_collector;
+
 static SMELT_THREAD_LOCAL smelt_status last_status;
 static SMELT_THREAD_LOCAL char last_message[256];
 static SMELT_THREAD_LOCAL const char* long_message;  // in its place, if not null

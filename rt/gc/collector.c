@@ -3,7 +3,7 @@
 // A collection marks all that is alive, on the thread that allocates. Nothing moves, and generated
 // code needs no barrier. Its cost follows what is alive, so a heap may allocate in proportion to
 // that before the next. A small heap is allowed many times its size, and a large one less than it.
-#include "collector.h"
+#include "common.h"
 
 enum {
   LEAST_ALLOWANCE = CHUNK_SIZE / 2,

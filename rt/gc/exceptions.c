@@ -5,15 +5,7 @@
 // and of the references among them that it can account for. One with more references than that is
 // held by a stack, a global, a table or the host, and is a root. The others live only if a box
 // does.
-#include "collector.h"
-
-typedef struct counted {
-  smelt_keyed entry;
-  const smelt_exception* exception;
-  size_t references;  // from the heap's list, from boxes and from other exceptions
-  struct counted* next_reached;
-  bool is_reached;
-} counted;
+#include "common.h"
 
 // ---- The heap's list ----
 
@@ -46,84 +38,50 @@ void smelt_root_exception(smelt_allocator* allocator) {
 
 // ---- The census ----
 
-static counted* find(const smelt_census* census, const void* exception) {
+smelt_counted* smelt_census_find(const smelt_census* census, const void* exception) {
   const smelt_keyed* entry = smelt_key_table_find(&census->table, (uintptr_t)exception, NULL);
   return entry ? entry->owner : NULL;
 }
 
 static void count(smelt_census* census, const smelt_exception* exception, size_t references) {
-  counted* it = find(census, exception);
+  smelt_counted* it = smelt_census_find(census, exception);
   if (it) it->references += references;
   if (it || !exception) return;
   it = smelt_make_room(&census->all, 1) ? malloc(sizeof *it) : NULL;
   if (it) {
-    *it = (counted){{.key = (uintptr_t)exception, .owner = it}, exception, references, NULL, false};
+    *it = (smelt_counted){
+        {.key = (uintptr_t)exception, .owner = it}, exception, references, NULL, false};
     census->all.items[census->all.count++] = it;
   }
   census->has_failed |= !it || !smelt_key_table_add(&census->table, &it->entry);
-}
-
-static const smelt_exception* nested_in(const smelt_exception* exception, uint32_t index) {
-  return exception->values[exception->count + index].ref;
 }
 
 void smelt_census_add(smelt_census* census, const smelt_exception* exception) {
   count(census, exception, 0);
 }
 
+void smelt_census_add_heap(smelt_census* census, const smelt_heap* heap) {
+  for (size_t i = 0; i < heap->exceptions.count; ++i) count(census, heap->exceptions.items[i], 1);
+  for (size_t i = 0; i < heap->mortals.count; ++i) {
+    const smelt_box* box = heap->mortals.items[i];
+    if (box->type->form == FORM_EXCEPTION) count(census, box->value, 1);
+  }
+}
+
 void smelt_census_finish(smelt_census* census) {
   for (size_t i = 0; i < census->all.count && !census->has_failed; ++i) {
     const smelt_exception* exception = smelt_census_at(census, i);
     for (uint32_t k = 0; k < exception->nested_count; ++k)
-      count(census, nested_in(exception, k), 1);
+      count(census, smelt_nested_in(exception, k), 1);
   }
 }
 
 const smelt_exception* smelt_census_at(const smelt_census* census, size_t index) {
-  return ((const counted*)census->all.items[index])->exception;
+  return ((const smelt_counted*)census->all.items[index])->exception;
 }
 
 void smelt_census_destroy(smelt_census* census) {
   for (size_t i = 0; i < census->all.count; ++i) free(census->all.items[i]);
   free((void*)census->all.items);
   free((void*)census->table.buckets);
-}
-
-// ---- Marking ----
-
-static void reach(counted* it, counted** pending) {
-  if (!it || it->is_reached) return;
-  it->is_reached = true;
-  it->next_reached = *pending;
-  *pending = it;
-}
-
-void smelt_mark_exception(smelt_marker* marker, const smelt_exception* first) {
-  counted* pending = NULL;
-  reach(find(&marker->census, first), &pending);
-  while (pending) {
-    const smelt_exception* exception = pending->exception;
-    pending = pending->next_reached;
-    marker->root_bytes += sizeof *exception;
-    for (uint32_t i = 0; i < exception->count; ++i)
-      smelt_mark_word(marker, (uintptr_t)exception->values[i].ref);
-    for (uint32_t i = 0; i < exception->nested_count; ++i)
-      reach(find(&marker->census, nested_in(exception, i)), &pending);
-  }
-}
-
-void smelt_mark_held_exceptions(smelt_marker* marker, const smelt_heap* heap) {
-  smelt_census* census = &marker->census;
-  for (size_t i = 0; i < heap->exceptions.count; ++i) count(census, heap->exceptions.items[i], 1);
-  for (size_t i = 0; i < heap->mortals.count; ++i) {
-    const smelt_box* box = heap->mortals.items[i];
-    if (box->type->form == FORM_EXCEPTION) count(census, box->value, 1);
-  }
-  smelt_census_finish(census);
-  marker->has_failed |= census->has_failed;
-  for (size_t i = 0; i < census->all.count; ++i) {
-    const counted* it = census->all.items[i];
-    if (__atomic_load_n(&it->exception->references, __ATOMIC_ACQUIRE) > it->references)
-      smelt_mark_exception(marker, it->exception);
-  }
 }

@@ -1,5 +1,5 @@
 // The host's side of a heap. A reference that the host gives is looked up before it is followed.
-#include "collector.h"
+#include "common.h"
 
 static smelt_status misuse(const char* message) {
   return smelt_fail_with(SMELT_ERROR_LINK, message);

@@ -1,7 +1,8 @@
 // Chained buckets, which double when there are as many entries.
 #include "key_table.h"
 
-#include "collector.h"
+#include "internal.h"
+#include "list.h"
 
 static smelt_keyed** bucket_for(const smelt_key_table* table, uintptr_t key) {
   return &table->buckets[(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (table->bucket_count - 1)];

@@ -4,22 +4,12 @@
 // one on a stack, in an exception's payload, or an externref, which the host chooses. Such a word
 // is looked up first. Objects wait on a list instead of the C stack, so a chain may be of any
 // length.
-#include "collector.h"
+#include "common.h"
 
 enum {
   SLICE = 256,  // elements that are scanned at once, which keeps the list short
   AHEAD = 8,    // objects that are being fetched into the cache
 };
-
-bool smelt_make_room(smelt_pointers* list, size_t more) {
-  if (list->capacity - list->count >= more) return true;
-  size_t capacity = 2 * list->count + more;
-  void** items = (void**)realloc((void*)list->items, capacity * sizeof(void*));
-  if (!items) return false;
-  list->items = items;
-  list->capacity = capacity;
-  return true;
-}
 
 static bool has_room(smelt_marker* marker, size_t more) {
   if (SMELT_LIKELY(marker->pending.capacity - marker->pending.count >= more)) return true;
@@ -66,9 +56,46 @@ __attribute__((no_sanitize("address", "thread"))) void smelt_mark_words(smelt_ma
   marker->root_bytes += bytes;
 }
 
+// ---- Exceptions ----
+
+static void reach(smelt_counted* it, smelt_counted** pending) {
+  if (!it || it->is_reached) return;
+  it->is_reached = true;
+  it->next_reached = *pending;
+  *pending = it;
+}
+
+static void mark_exception(smelt_marker* marker, const smelt_exception* first) {
+  smelt_counted* pending = NULL;
+  reach(smelt_census_find(&marker->census, first), &pending);
+  while (pending) {
+    const smelt_exception* exception = pending->exception;
+    pending = pending->next_reached;
+    marker->root_bytes += sizeof *exception;
+    for (uint32_t i = 0; i < exception->count; ++i)
+      smelt_mark_word(marker, (uintptr_t)exception->values[i].ref);
+    for (uint32_t i = 0; i < exception->nested_count; ++i)
+      reach(smelt_census_find(&marker->census, smelt_nested_in(exception, i)), &pending);
+  }
+}
+
+void smelt_mark_held_exceptions(smelt_marker* marker, const smelt_heap* heap) {
+  smelt_census* census = &marker->census;
+  smelt_census_add_heap(census, heap);
+  smelt_census_finish(census);
+  marker->has_failed |= census->has_failed;
+  for (size_t i = 0; i < census->all.count; ++i) {
+    const smelt_counted* it = census->all.items[i];
+    if (__atomic_load_n(&it->exception->references, __ATOMIC_ACQUIRE) > it->references)
+      mark_exception(marker, it->exception);
+  }
+}
+
+// ---- Objects ----
+
 static void scan_by_type(smelt_marker* marker, const smelt_object* object) {
   const smelt_type* type = object->type;
-  if (type->form == FORM_EXCEPTION) smelt_mark_exception(marker, ((const smelt_box*)object)->value);
+  if (type->form == FORM_EXCEPTION) mark_exception(marker, ((const smelt_box*)object)->value);
   const smelt_array* array = type->form == SMELT_FORM_ARRAY ? (const smelt_array*)object : NULL;
   for (uint32_t i = 0; array && i < array->length; ++i)
     mark(marker, smelt_space_find(marker->space, ((const uintptr_t*)array->elements)[i]));

@@ -10,7 +10,7 @@
 // context, and the addresses of its tables and globals that others can have too.
 #include <smelt/threading.h>
 
-#include "collector.h"
+#include "common.h"
 
 typedef struct listed_member {
   smelt_member member;
@@ -144,8 +144,8 @@ static size_t count_addresses(const smelt_module* module) {
   return count;
 }
 
-static smelt_status adopt(smelt_instance* instance, const smelt_extern* imports,
-                          const smelt_limits* limits) {
+smelt_status smelt_adopt(smelt_instance* instance, const smelt_extern* imports,
+                         const smelt_limits* limits) {
   const smelt_module* module = instance->module;
   listed_member* listed = calloc(1, sizeof *listed + count_addresses(module) * sizeof(smelt_keyed));
   smelt_heap* heap = calloc(1, sizeof *heap);
@@ -169,7 +169,7 @@ static smelt_status adopt(smelt_instance* instance, const smelt_extern* imports,
   return is_linked ? SMELT_OK : refuse_joining();
 }
 
-static bool dismiss(smelt_instance* instance) {
+smelt_heap* smelt_dismiss(smelt_instance* instance, bool* is_shared) {
   smelt_lock_take(&members_lock);
   listed_member* listed = member_with(instance);
   smelt_heap* heap = listed ? listed->member.heap : NULL;
@@ -181,46 +181,8 @@ static bool dismiss(smelt_instance* instance) {
     SMELT_UNLINK(&listed->member);
     --heap->member_count;
   }
-  bool is_shared = heap && heap->member_count > 0;
+  *is_shared = heap && heap->member_count > 0;
   smelt_lock_leave(&members_lock);
   free(listed);
-  if (heap && !is_shared) smelt_heap_destroy(heap);
-  return is_shared && allocator;
-}
-
-// ---- The rest of the collector's part ----
-
-static bool matches(const smelt_extern* given, const smelt_item* wanted) {
-  if (given->kind != wanted->kind) return false;
-  if (wanted->kind == SMELT_FUNC) return smelt_func_matches(&given->as.func, wanted->type);
-  return wanted->kind == SMELT_GLOBAL && !wanted->is_mutable && !given->as.global.is_mutable &&
-         smelt_is_subtype(given->as.global.type, wanted->type);
-}
-
-static smelt_budgeted budgeted(smelt_instance* instance) {
-  smelt_space* space = &smelt_allocator_of(instance)->heap->space;
-  return (smelt_budgeted){&space->budget, space->held};
-}
-
-static bool has_object(const smelt_instance* instance, const void* reference) {
-  const smelt_heap* heap = smelt_heap_with(instance);
-  return heap && reference && smelt_object_at(heap, reference);
-}
-
-static void collect_for_callers(void) {
-  const smelt_heap* previous = NULL;
-  for (const smelt_entry* entry = smelt_thread.entry; entry; entry = entry->outer) {
-    smelt_heap* heap = smelt_heap_with(entry->instance);
-    if (!heap || heap == previous || heap->is_collecting || heap->mortals.count == 0) continue;
-    smelt_collect(heap);
-    previous = heap;
-  }
-}
-
-void smelt_install_collector(void) {
-  static const smelt_collector collector = {matches,          adopt,
-                                            dismiss,          budgeted,
-                                            has_object,       collect_for_callers,
-                                            smelt_park_stack, smelt_unpark_stack};
-  __atomic_store_n(&smelt_installed_collector, &collector, __ATOMIC_RELAXED);
+  return heap;
 }

@@ -1,5 +1,5 @@
 // The instructions that are not worth a copy in generated code.
-#include "collector.h"
+#include "common.h"
 
 SMELT_NORETURN static void trap_for_room(void) {
   smelt_raise(SMELT_TRAP_OUT_OF_MEMORY, smelt_last_message());

@@ -6,7 +6,7 @@
 // guests are not collected meanwhile.
 #include <smelt/threading.h>
 
-#include "collector.h"
+#include "common.h"
 
 typedef struct smelt_parked {
   struct smelt_parked *next, **link;

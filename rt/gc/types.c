@@ -3,7 +3,7 @@
 // go.
 #include <smelt/threading.h>
 
-#include "collector.h"
+#include "common.h"
 #include "key_table.h"
 
 enum { DIGEST_LENGTH = 48 };
@@ -184,8 +184,7 @@ static const smelt_type* make_type(const smelt_type_record* record) {
   return NULL;
 }
 
-smelt_status smelt_prepare_heap(const smelt_module_heap* heap) {
-  smelt_install_collector();
+smelt_status smelt_register_types(const smelt_module_heap* heap) {
   if (heap->type_count == 0) return SMELT_OK;
   const smelt_type_record* end = heap->types + heap->type_count;
   smelt_lock_take(&types_lock);

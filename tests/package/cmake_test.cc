@@ -121,6 +121,7 @@ TEST_F(CMake, ANewProfileIsANewTranslation) {
 }
 
 TEST_F(CMake, A32BitToolchainGetsExplicitBounds) {
+  if (!environment_variable("SMELT_TEST_FULL")) GTEST_SKIP() << "only --full links for others";
   if (!environment_variable("SMELT_ZIG")) GTEST_SKIP() << "SMELT_ZIG is not set";
   configure_cross("armv7l", "arm-linux-musleabihf");
   sh("cmake --build out --target numbers");

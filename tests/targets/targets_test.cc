@@ -210,6 +210,7 @@ std::vector<const char*> emulated_targets() {
 INSTANTIATE_TEST_SUITE_P(Linux, Emulated, testing::ValuesIn(emulated_targets()));
 
 TEST_F(Cross, MacosCompilesAndLinks) {
+  if (!environment_variable("SMELT_TEST_FULL")) GTEST_SKIP() << "only with --full";
   write("m.wat", R"((import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
     (memory (export "memory") 1) (data (i32.const 0) "\07")
     (func (export "_start") (i64.store (i32.load (i32.const 4)) (i64.const 1))

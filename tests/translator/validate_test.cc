@@ -91,10 +91,9 @@ TEST(Types, ASubtypeMatchesAllThatIsAboveIt) {
   EXPECT_EQ(types.code(ref(Defined, 3).with_null(false)), "!(:)");
 }
 
-TEST(Validate, GcIsRefusedOnlyIfItIsValid) {
+TEST(Validate, GcIsValidated) {
   // (ref.i31 (i32.const 0)), and the same of an i64.
-  EXPECT_THAT(refusal(with_body("\0\x41\0\xfb\x1c\x1a\x0b"s)),
-              testing::StartsWith("unsupported at 0x19"));
+  EXPECT_EQ(refusal(with_body("\0\x41\0\xfb\x1c\x1a\x0b"s)), "");
   EXPECT_THAT(refusal(with_body("\0\x42\0\xfb\x1c\x1a\x0b"s)), testing::StartsWith("invalid"));
 }
 

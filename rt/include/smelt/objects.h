@@ -55,9 +55,14 @@ SMELT_HELPER bool is_below(ref value, u32 may, const smelt_type* type, u32 depth
 
 // ---- Allocation ----
 
+// Before version 17, clang also preserves the register that holds such a function's result.
+#if defined(__clang__) && __clang_major__ < 17
+#define allocate_aside smelt_allocate_object
+#else
 SMELT_ASIDE static ref allocate_aside(smelt_allocator* allocator, size_t size) {
   return smelt_allocate_object(allocator, size);
 }
+#endif
 
 SMELT_HELPER ref new_object(smelt_allocator* allocator, const smelt_type* type, size_t size) {
   size_t granules = (size + SMELT_GRANULE - 1) / SMELT_GRANULE;

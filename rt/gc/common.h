@@ -4,6 +4,7 @@
 
 #include "internal.h"
 #include "key_table.h"
+#include "list.h"
 #include "space.h"
 
 // ---- Types and objects ----
@@ -34,6 +35,9 @@ typedef struct smelt_external {
 // a, x, r or e for a type of reference. For a number its own letter, which is i if it is packed.
 char smelt_kind_of_type(const char* type);
 
+// Fills in each record's canonical type.
+smelt_status smelt_register_types(const smelt_module_heap* heap);
+
 bool smelt_is_subtype(const char* given, const char* wanted);
 bool smelt_is_subsignature(const char* given, const char* wanted);
 
@@ -41,14 +45,6 @@ bool smelt_is_subsignature(const char* given, const char* wanted);
 bool smelt_has_type(const void* reference, const char* type);
 
 // ---- Heaps ----
-
-typedef struct smelt_pointers {
-  void** items;
-  size_t count, capacity;
-} smelt_pointers;
-
-// Makes room for so many more. False if there is no memory.
-bool smelt_make_room(smelt_pointers* list, size_t more);
 
 // An instance, with or without GC, among those that share a heap.
 typedef struct smelt_member {
@@ -75,18 +71,12 @@ typedef struct smelt_heap {
   bool is_blocked;  // the last collection could not see all roots
 } smelt_heap;
 
-// For a list whose items have a `next`, and a `link` to what points to them.
-#define SMELT_LINK(head, item)                    \
-  do {                                            \
-    (item)->next = *(head);                       \
-    if (*(head)) (*(head))->link = &(item)->next; \
-    *((item)->link = (head)) = (item);            \
-  } while (0)
-#define SMELT_UNLINK(item)                               \
-  do {                                                   \
-    *(item)->link = (item)->next;                        \
-    if ((item)->next) (item)->next->link = (item)->link; \
-  } while (0)
+// Makes a new instance a member of a heap, which it shares with those that it imports from.
+smelt_status smelt_adopt(smelt_instance* instance, const smelt_extern* imports,
+                         const smelt_limits* limits);
+
+// Gives the heap that the instance has left, or null. It is shared if others are still in it.
+smelt_heap* smelt_dismiss(smelt_instance* instance, bool* is_shared);
 
 // Null if the collector does not know of the instance, which need not exist any more.
 smelt_heap* smelt_heap_with(const smelt_instance* instance);
@@ -126,6 +116,18 @@ void smelt_heap_destroy(smelt_heap* heap);
 // Lets go of those in the heap's list that nothing else refers to.
 void smelt_prune_exceptions(smelt_heap* heap);
 
+static inline const smelt_exception* smelt_nested_in(const smelt_exception* outer, uint32_t index) {
+  return outer->values[outer->count + index].ref;
+}
+
+typedef struct smelt_counted {
+  smelt_keyed entry;
+  const smelt_exception* exception;
+  size_t references;  // from the heap's list, from boxes and from other exceptions
+  struct smelt_counted* next_reached;
+  bool is_reached;
+} smelt_counted;
+
 // A set of exceptions. Once it is finished, it has those that are nested in them too.
 typedef struct smelt_census {
   smelt_key_table table;
@@ -134,7 +136,9 @@ typedef struct smelt_census {
 } smelt_census;
 
 void smelt_census_add(smelt_census* census, const smelt_exception* exception);  // may be null
+void smelt_census_add_heap(smelt_census* census, const smelt_heap* heap);  // its list and boxes
 void smelt_census_finish(smelt_census* census);
+smelt_counted* smelt_census_find(const smelt_census* census, const void* exception);
 const smelt_exception* smelt_census_at(const smelt_census* census, size_t index);
 void smelt_census_destroy(smelt_census* census);
 
@@ -154,7 +158,6 @@ void smelt_mark_words(smelt_marker* marker, const void* start, size_t bytes);
 
 // Completes the marker's census, and marks from the exceptions that are roots.
 void smelt_mark_held_exceptions(smelt_marker* marker, const smelt_heap* heap);
-void smelt_mark_exception(smelt_marker* marker, const smelt_exception* first);
 
 // Marks all that the marked objects lead to.
 void smelt_mark_rest(smelt_marker* marker);
