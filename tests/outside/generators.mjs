@@ -71,7 +71,9 @@ function binaryen(random, work, usesGc) {
   run(['wasm-opt', '-ttf', 'noise', '-o', 'fuzz.wasm', '--quiet', '--mvp-features',
        ...features.map((name) => `--enable-${name}`), ...(random.oneIn(2) ? ['--no-fuzz-oob'] : [])],
   { cwd: work, env: { ...process.env, BINARYEN_CORES: '1' } });
-  return readFileSync(path.join(work, 'fuzz.wasm'));
+  // Binaryen now and then reads a local that has no default before it has set it.
+  const bytes = readFileSync(path.join(work, 'fuzz.wasm'));
+  return !usesGc || WebAssembly.validate(bytes) ? bytes : null;
 }
 
 const csmithHeaders = () => path.resolve(findProgram('csmith'), '../../include/csmith');
