@@ -209,6 +209,18 @@ TEST_F(OtherSystem, NoFloatPassesThroughX87) {
   }
 }
 
+TEST_F(OtherSystem, EachUnitOfALargeModuleCompilesForX86) {
+  std::string loads;
+  for (int i = 0; i < 200; ++i) loads += "(i32.load)";
+  std::string text = "(memory 1)";
+  for (int i = 0; i < 100; ++i)
+    text += "(func (export \"f" + std::to_string(i) + "\") (param i32) (result i32) (local.get 0)" +
+            loads + ")";
+  write("m.wat", text);
+  succeed({"build", "-O0", "--target=x86-linux", "--lib=static", "m.wat"});
+  EXPECT_THAT(run({"readelf", "-h", "libm.a"}).out, HasSubstr("Intel 80386"));
+}
+
 TEST_F(OtherSystem, FirmwareSurvivesItsTrapsInLittleCode) {
   if (!find_program("qemu-system-arm")) GTEST_SKIP() << "qemu-system-arm is not installed";
   fs::copy(source / "examples/firmware", path("firmware"));

@@ -66,7 +66,8 @@ void add_debug_data(const emit::Plan& plan, Translation& translation) {
   }
   const bool stands_alone = plan.options.unit_count == 0 && plan.units.size() > 1;
   if (stands_alone) {
-    translation.units.emplace_back("#include <smelt/code.h>\n");
+    const std::string mark = plan.module.portable ? "#define SMELT_PORTABLE\n" : "";
+    translation.units.push_back(mark + "#include <smelt/code.h>\n");
     translation.is_unoptimized.push_back(true);
   }
   (stands_alone ? translation.units.back() : translation.units.front()) +=
