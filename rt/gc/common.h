@@ -1,6 +1,6 @@
 // What the collector's files share among themselves.
-#ifndef SMELT_GC_COLLECTOR_H
-#define SMELT_GC_COLLECTOR_H
+#ifndef SMELT_GC_COMMON_H
+#define SMELT_GC_COMMON_H
 
 #include "internal.h"
 #include "key_table.h"

@@ -248,8 +248,7 @@ void* smelt_space_allocate(smelt_space* space, smelt_allocator* allocator, size_
   uint32_t cell_size = cell_size_for(size);
   smelt_lane* lane = &allocator->lanes[lane_for(cell_size)];
   if (lane->cursor == lane->limit && !refill(space, lane, cell_size)) return NULL;
-  lane->cursor += cell_size;
-  return lane->cursor - cell_size;
+  return smelt_space_take(allocator, size);
 }
 
 void smelt_space_retire(smelt_allocator* allocator) {

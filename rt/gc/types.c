@@ -4,15 +4,14 @@
 #include <smelt/threading.h>
 
 #include "common.h"
-#include "key_table.h"
 
-enum { DIGEST_LENGTH = 48 };
+enum { DIGEST_LENGTH = 48, KEY_LENGTH = 16 };
 
 typedef struct known_type {
   smelt_type type;
   smelt_keyed entry;
   char digest[DIGEST_LENGTH];
-  const smelt_type* lineage[];  // and then the fields, and their types' text
+  const smelt_type* lineage[];  // and then the fields
 } known_type;
 
 static smelt_lock types_lock = SMELT_UNLOCKED;
@@ -35,16 +34,16 @@ static const char* digest_in(const char* text) {
   return *text == '{' && strspn(text + 1, "0123456789abcdef") == DIGEST_LENGTH ? text + 1 : NULL;
 }
 
-static uintptr_t key_of(const char* digest) {
+static uintptr_t key_of(const char* text, size_t length) {
   uintptr_t key = 0;
-  for (size_t i = 0; i < 16; ++i) key = key * 31 + (uint8_t)digest[i];
+  for (size_t i = 0; i < length; ++i) key = key * 31 + (uint8_t)text[i];
   return key;
 }
 
 static const smelt_type* find_locked(const char* text) {
   const char* digest = digest_in(text);
   for (const smelt_keyed* entry = NULL;
-       digest && (entry = smelt_key_table_find(&known_types, key_of(digest), entry));) {
+       digest && (entry = smelt_key_table_find(&known_types, key_of(digest, KEY_LENGTH), entry));) {
     const known_type* known = entry->owner;
     if (memcmp(known->digest, digest, DIGEST_LENGTH) == 0) return &known->type;
   }
@@ -133,13 +132,12 @@ static uint8_t size_of_element(const char* type) {
 // A copy that outlives the module, which may be unloaded. Equal texts share one.
 static const char* keep_text(const char* text) {
   static smelt_key_table texts;
-  uintptr_t key = 0;
-  for (const char* at = text; *at; ++at) key = key * 31 + (uint8_t)*at;
+  size_t size = strlen(text) + 1;
+  uintptr_t key = key_of(text, size - 1);
   smelt_keyed* entry = NULL;
   while ((entry = smelt_key_table_find(&texts, key, entry))) {
     if (strcmp(entry->owner, text) == 0) return entry->owner;
   }
-  size_t size = strlen(text) + 1;
   entry = malloc(sizeof *entry + size);
   if (!entry) return NULL;
   *entry = (smelt_keyed){.key = key, .owner = memcpy(entry + 1, text, size)};
@@ -178,7 +176,7 @@ static const smelt_type* make_type(const smelt_type_record* record) {
   plan_tracing(type);
 
   memcpy(known->digest, digest_in(record->name), DIGEST_LENGTH);
-  known->entry = (smelt_keyed){.key = key_of(known->digest), .owner = known};
+  known->entry = (smelt_keyed){.key = key_of(known->digest, KEY_LENGTH), .owner = known};
   if (smelt_key_table_add(&known_types, &known->entry)) return type;
   free(known);
   return NULL;

@@ -6,7 +6,6 @@
 // it removes those that a loop's bounds or an earlier check imply.
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "translator/analysis/flow.h"
 #include "translator/ir/rewriter.h"
